@@ -1,0 +1,1 @@
+"""Scrapy spiders that collect the links people publish about themselves, and the registries."""

@@ -1,0 +1,1 @@
+"""From declared values to accounts, identities, splits and pairs."""

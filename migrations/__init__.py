@@ -1,0 +1,1 @@
+"""Alembic revisions, the only code that changes the schema."""

@@ -1,0 +1,1 @@
+"""Learn whether a username belongs to the owner of some known usernames."""

@@ -1,0 +1,5 @@
+"""Lets `python -m mobius` run the command line."""
+
+from mobius.cli import main
+
+main()

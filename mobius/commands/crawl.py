@@ -1,0 +1,5 @@
+"""The sources and crawl commands."""
+
+import typer
+
+app = typer.Typer()

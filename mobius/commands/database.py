@@ -1,0 +1,5 @@
+"""The db commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The import command."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The stats, exclude and forget commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The match command."""
+
+import typer
+
+app = typer.Typer()

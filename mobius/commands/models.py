@@ -1,0 +1,5 @@
+"""The models commands."""
+
+import typer
+
+app = typer.Typer()

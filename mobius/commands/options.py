@@ -1,0 +1,18 @@
+"""Options that several commands share, so that each has one name and one description."""
+
+from typing import Annotated
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document instead of text.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seed of every random choice.")]
+ModelChoice = Annotated[
+    str | None,
+    typer.Option("--model", metavar="ID|FILE", help="A stored model or a model file. [default: the current model]"),
+]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")]
+
+
+def database_url(context: typer.Context) -> str:
+    """The URL given by --db or MOBIUS_DB, or the default."""
+    return str(context.find_root().params["db"])

@@ -1,0 +1,5 @@
+"""The evaluate and reproduce commands."""
+
+import typer
+
+app = typer.Typer()

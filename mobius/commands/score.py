@@ -1,0 +1,5 @@
+"""The score command."""
+
+import typer
+
+app = typer.Typer()

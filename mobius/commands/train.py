@@ -1,0 +1,5 @@
+"""The train and retrain commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Features, recipes, evaluation, scoring, matching and retraining."""
