@@ -1,10 +1,26 @@
 """Pairs as the arrays that kernels read."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from db.errors import MobiusError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_LENGTH = 100
+MAX_PRIORS = 1_000
+SEPARATOR = "|"
+
+
+def canonical(name: str) -> str:
+    """The form in which usernames are compared: stripped, in lower case, with accents composed."""
+    return unicodedata.normalize("NFC", name.strip().lower())
 
 
 @dataclass(frozen=True)
@@ -19,5 +35,63 @@ class Pairs:
     starts: NDArray[np.int64]
     priors: NDArray[np.int32]
 
+    @classmethod
+    def from_lists(cls, candidates: Iterable[str], priors: Iterable[str | Iterable[str]]) -> "Pairs":
+        """Pairs of each candidate with its priors, which are a list or one text joined by `|`."""
+        numbers: dict[str, int] = {}
+        firsts, starts, others = [], [0], list[int]()
+        for candidate, known in zip(candidates, priors, strict=True):
+            firsts.append(numbers.setdefault(canonical(candidate), len(numbers)))
+            names = map(canonical, known.split(SEPARATOR) if isinstance(known, str) else known)
+            others.extend(numbers.setdefault(name, len(numbers)) for name in names if name)
+            starts.append(len(others))
+        pairs = cls(list(numbers), np.array(firsts, np.int32), np.array(starts, np.int64), np.array(others, np.int32))
+        pairs._check(np.array([len(name) for name in numbers], np.int64), "Pair", range(1, len(pairs) + 1))
+        return pairs
+
+    @classmethod
+    def from_frame(cls, frame: "pd.DataFrame", rows: "Sequence[Any] | pd.Index[Any] | None" = None) -> "Pairs":
+        """Pairs from the columns `candidate` and `priors`. Errors count rows from 1, or call them by `rows`."""
+        from training.pair_columns import numbered
+
+        names, lengths, candidates, starts, priors = numbered(frame)
+        pairs = cls(names, candidates, starts, priors)
+        pairs._check(lengths, "Row", range(1, len(pairs) + 1) if rows is None else rows)
+        return pairs
+
     def __len__(self) -> int:
         return len(self.candidates)
+
+    def __getitem__(self, rows: slice | NDArray[Any]) -> "Pairs":
+        """The pairs that a slice, a mask or an array of positions selects, with only the names that they use."""
+        firsts = self.starts[:-1][rows]
+        counts = self.starts[1:][rows] - firsts
+        starts = np.concatenate([[0], np.cumsum(counts)])
+        priors = self.priors[np.repeat(firsts - starts[:-1], counts) + np.arange(starts[-1])]
+        used, numbers = np.unique(np.concatenate([self.candidates[rows], priors]), return_inverse=True)
+        candidates, priors = np.split(numbers.astype(np.int32), [len(counts)])
+        return Pairs([self.names[k] for k in used.tolist()], candidates, starts, priors)
+
+    def chunks(self, size: int) -> Iterator["Pairs"]:
+        """The pairs in order, `size` at a time."""
+        return (self[start : start + size] for start in range(0, len(self), size))
+
+    def usernames(self, row: int) -> tuple[str, list[str]]:
+        """The candidate and the priors of one pair."""
+        priors = self.priors[self.starts[row] : self.starts[row + 1]]
+        return self.names[self.candidates[row]], [self.names[k] for k in priors]
+
+    def _check(self, lengths: NDArray[Any], noun: str, rows: "Sequence[Any] | pd.Index[Any]") -> None:
+        counts = np.diff(self.starts)
+        long_priors = np.searchsorted(self.starts, np.flatnonzero(lengths[self.priors] > MAX_LENGTH), "right") - 1
+        too_long = f"of more than {MAX_LENGTH} characters, which is no username. Shorten or remove it."
+        faults = {
+            "no candidate. Give it one, or remove it.": np.flatnonzero(lengths[self.candidates] == 0),
+            "no priors. Give it at least one known username, or remove it.": np.flatnonzero(counts == 0),
+            f"more than {MAX_PRIORS:,} priors. Keep at most that many.": np.flatnonzero(counts > MAX_PRIORS),
+            f"a candidate {too_long}": np.flatnonzero(lengths[self.candidates] > MAX_LENGTH),
+            f"a prior {too_long} Priors are separated by {SEPARATOR}.": long_priors,
+        }
+        if found := [(int(faulty[0]), fault) for fault, faulty in faults.items() if len(faulty)]:
+            row, fault = min(found)
+            raise MobiusError(f"{noun} {rows[row]} has {fault}")

@@ -1,0 +1,64 @@
+"""Numbering the usernames in a table of pairs. Arrow does the work, so other threads keep running."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from db.errors import MobiusError
+from training.pairs import SEPARATOR, canonical
+
+ASCII_SPACE = "".join(character for character in map(chr, range(128)) if character.isspace())
+
+
+def numbered(
+    frame: pd.DataFrame,
+) -> tuple[list[str], NDArray[Any], NDArray[np.int32], NDArray[np.int64], NDArray[np.int32]]:
+    """The distinct canonical names, their lengths, and the other three fields of `Pairs`."""
+    for column in ("candidate", "priors"):
+        if list(frame.columns).count(column) != 1:
+            found = ", ".join(map(str, frame.columns[:10])) or "none"
+            raise MobiusError(f"Pairs need one column named {column}, and the columns are: {found}. Rename one.")
+    lists = _lists(frame["priors"])
+    priors = _canonical(pc.list_flatten(lists))
+    present = pc.not_equal(priors, "")
+    counts = np.bincount(pc.list_parent_indices(lists).filter(present).to_numpy(), minlength=len(frame))
+    encoded = pa.concat_arrays([_canonical(_texts(frame["candidate"])), priors.filter(present)]).dictionary_encode()
+    numbers = encoded.indices.to_numpy(zero_copy_only=False, writable=True)
+    return (
+        encoded.dictionary.to_numpy(zero_copy_only=False).tolist(),
+        pc.utf8_length(encoded.dictionary).to_numpy(),
+        numbers[: len(frame)],
+        np.concatenate([[0], np.cumsum(counts)]),
+        numbers[len(frame) :],
+    )
+
+
+def _texts(column: "pd.Series[Any]") -> pa.Array:
+    if pd.api.types.is_float_dtype(column):  # how pandas reads all-digit usernames beside an empty cell
+        column = column.convert_dtypes()
+    texts = pa.array(column.astype("str"), from_pandas=True)
+    return (texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts).cast(pa.large_string())
+
+
+def _lists(column: "pd.Series[Any]") -> pa.Array:
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.StringDtype):
+        return pc.split_pattern(_texts(column), SEPARATOR)
+    return pa.array([_names(cell) for cell in column], pa.list_(pa.large_string()))
+
+
+def _names(cell: Any) -> list[str]:
+    if pd.api.types.is_list_like(cell):
+        return [str(name) for name in cell if isinstance(name, str) or not pd.isna(name)]
+    return [] if pd.isna(cell) else str(cell).split(SEPARATOR)
+
+
+def _canonical(texts: pa.Array) -> pa.Array:
+    """Arrow and Python disagree on the case of a few letters, so Arrow is given only the ASCII names."""
+    texts = pc.ascii_lower(pc.ascii_trim(texts.fill_null(""), ASCII_SPACE))
+    other = pc.invert(pc.string_is_ascii(texts))
+    names = [canonical(name) for name in texts.filter(other).to_pylist()]
+    return pc.replace_with_mask(texts, other, pa.array(names, texts.type)) if names else texts
