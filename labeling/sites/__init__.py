@@ -1,0 +1,26 @@
+"""The site table, and the reading of a declared value as an account, a lead or a reason to drop it."""
+
+from labeling.sites.addresses import page_key
+from labeling.sites.members import accounts_named, hosted_account, read_username
+from labeling.sites.readings import Account, Dropped, Lead, Reading
+from labeling.sites.table import SITES, Site, is_website_label, profile_url, site_named, site_of_host
+from labeling.sites.values import read_value, read_values
+
+__all__ = [
+    "SITES",
+    "Account",
+    "Dropped",
+    "Lead",
+    "Reading",
+    "Site",
+    "accounts_named",
+    "hosted_account",
+    "is_website_label",
+    "page_key",
+    "profile_url",
+    "read_username",
+    "read_value",
+    "read_values",
+    "site_named",
+    "site_of_host",
+]

@@ -1,0 +1,89 @@
+"""Reading values that are known to name a member of some site, which need not be in the table."""
+
+import re
+
+from db.errors import MobiusError
+from labeling.sites import readings
+from labeling.sites.addresses import LONGEST_VALUE, SCHEME, Address, split_address, tidy
+from labeling.sites.handles import LONGEST_USERNAME, PLACEHOLDER, account_on, canonical, own_site
+from labeling.sites.profiles import account_of_address, mended_path
+from labeling.sites.readings import Account, Dropped
+from labeling.sites.table import place_of_host
+from labeling.sites.values import address_in, read_value
+
+_ANY_SITE = own_site("")
+_PLAIN = re.compile(r"[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)?")
+_MEMBER_PATH = re.compile(
+    r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
+    re.IGNORECASE,
+)
+_DECORATED = re.compile(r"(?:/?u/)?@?\s*(.+?)(?:\s*#(?:\d{4}|0)|@[\w.:-]+|:[\w-]+\.[\w.-]+)?", re.DOTALL)
+
+
+def hosted_account(url_or_host: str, name: str) -> Account | Dropped:
+    """A member of the forum or community at this address. A host outside the table is a site of its own."""
+    address = split_address(url_or_host)
+    if not address:
+        return readings.NOT_AN_ADDRESS
+    site, role = place_of_host(address.host)
+    if not site or role != "":
+        site = own_site(address.host.removeprefix("www."))
+    return account_on(site, tidy(name).removeprefix("@"), address.host)
+
+
+def accounts_named(text: str) -> list[Account]:
+    """Every account that a profile's address, `@name@server` or `site:handle` may mean."""
+    text = tidy(text)
+    found = [read_value(text)]
+    address = split_address(text)
+    if address and address.path.strip("/") and not place_of_host(address.host)[0]:
+        found.append(read_value(text, "mastodon"))
+        found.append(hosted_account(address.host, _member_at(address) or mended_path(address)[1:]))
+    elif not SCHEME.match(text):
+        for colon in re.finditer(":", text):
+            found.append(read_value(text[colon.end() :], text[: colon.start()], own_sites=True))
+            found.append(hosted_account(text[: colon.start()], text[colon.end() :]))
+    accounts = list(dict.fromkeys(reading for reading in found if isinstance(reading, Account)))
+    if not accounts:
+        raise MobiusError(f"{text!r} names no account. Give a profile's URL, or site:handle as in github:zorblat.")
+    return accounts
+
+
+def read_username(value: str) -> Account | Dropped:
+    """The username in a cell of a member list: a bare name, `@name`, `name#1234`, `name@server` or a profile's URL."""
+    if len(value) > LONGEST_VALUE:
+        return readings.TOO_LONG
+    if _PLAIN.fullmatch(value):
+        return _any_account(value)
+    text = tidy(value)
+    if PLACEHOLDER.fullmatch(text.lower()):
+        return readings.PLACEHOLDER if value.strip() else readings.EMPTY
+    address = address_in(text, _ANY_SITE)
+    if address and (address.path.strip("/") or SCHEME.match(text) or place_of_host(address.host)[1]):
+        return account_of_address(address) or _unlisted_account(address)
+    if SCHEME.match(text):
+        return readings.NOT_AN_ADDRESS
+    decorated = _DECORATED.fullmatch(text)
+    assert decorated
+    return _any_account(" ".join(decorated[1].replace("|", " ").split()))
+
+
+def _any_account(typed: str) -> Account | Dropped:
+    name = canonical(typed)
+    if PLACEHOLDER.fullmatch(name):
+        return readings.PLACEHOLDER
+    return readings.TOO_LONG if len(name) > LONGEST_USERNAME else Account("", name, name)
+
+
+def _member_at(address: Address) -> str | None:
+    found = _MEMBER_PATH.fullmatch(mended_path(address))
+    return found[1].partition("@")[0] if found else None
+
+
+def _unlisted_account(address: Address) -> Account | Dropped:
+    """A list's owner says that this is a profile, so a path of one segment will do too."""
+    path = mended_path(address)
+    name = _member_at(address) or (path[1:] if path.count("/") == 1 and not address.query else "")
+    if name.isdecimal():
+        return readings.ASSIGNED
+    return hosted_account(address.host, name) if name else readings.NOT_A_PROFILE
