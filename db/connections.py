@@ -1,0 +1,87 @@
+"""Engines and transactions. On either database, readers see one snapshot and writers take turns."""
+
+import logging
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from db.errors import MobiusError
+from db.faults import explained, sqlite_code
+from db.location import file_of
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 10
+SQLITE_CACHE_KIB = 256 * 1024
+WRITERS_LOCK = int.from_bytes(b"mobius")
+
+
+def make_engine(url: sa.URL, *, create: bool = False) -> sa.Engine:
+    """An engine for a located URL, whatever its schema. Only with `create` can it make an SQLite file."""
+    if path := file_of(url):
+        return sa.create_engine(url, creator=lambda: _connect_sqlite(path, create), hide_parameters=True)
+    if not find_spec("psycopg"):
+        raise MobiusError("PostgreSQL needs the postgres extra. In the MOBIUS checkout, run: pip install '.[postgres]'")
+    defaults = {"connect_timeout": CONNECT_SECONDS, "client_encoding": "utf8", "application_name": "mobius"}
+    # A prepared statement's plan would outlive the table sizes that it was made for.
+    arguments = {name: value for name, value in defaults.items() if name not in url.query} | {"prepare_threshold": None}
+    return sa.create_engine(url, connect_args=arguments, pool_pre_ping=True, hide_parameters=True)
+
+
+def is_sqlite(database: sa.Connection | sa.Engine) -> bool:
+    """Whether this is SQLite, and not PostgreSQL."""
+    return database.dialect.name == "sqlite"
+
+
+@contextmanager
+def reading(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """A connection that sees the database as it stood at one moment. Nothing is committed."""
+    with explained(engine.url), engine.connect() as connection:
+        snapshot = "BEGIN" if is_sqlite(engine) else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        connection.exec_driver_sql(snapshot)
+        yield connection
+
+
+@contextmanager
+def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """The database's only write transaction, once it is free. It commits at the end, unless the block raises."""
+    with explained(engine.url), engine.begin() as connection:
+        if is_sqlite(engine):
+            patiently(lambda: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+        else:
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(WRITERS_LOCK)))
+        yield connection
+
+
+def patiently(attempt: Callable[[], object]) -> None:
+    """Repeat an SQLite call until no other command is in its way. SQLite's own wait would ignore Ctrl-C."""
+    while True:
+        try:
+            attempt()
+            return
+        except (sa.exc.OperationalError, sqlite3.OperationalError) as error:
+            if sqlite_code(getattr(error, "orig", error)) != sqlite3.SQLITE_BUSY:
+                raise
+        log.info("Waiting for another command to finish with the database")
+        time.sleep(0.01)
+
+
+def _connect_sqlite(path: Path, create: bool) -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    if path.exists() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
+        uri += "&immutable=1"  # otherwise even a reader must be able to make the write-ahead log
+    connection = sqlite3.connect(uri, uri=True, timeout=0.5, check_same_thread=False)
+
+    def prepare() -> None:
+        connection.executescript(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}; PRAGMA foreign_keys = ON")
+        if create and not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+            connection.execute("PRAGMA journal_mode = WAL")
+
+    patiently(prepare)
+    return connection

@@ -1,0 +1,46 @@
+"""Reading the URL or file name that a user gives for a database, and showing it without its password."""
+
+import re
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from db.errors import MobiusError
+
+DEFAULT = "sqlite:///mobius.db"
+REMEDY = "Give a file name, sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
+
+
+def locate(given: str) -> sa.URL:
+    """The SQLAlchemy URL for a URL or a file name. A faulty URL is never quoted, since it may hold a password."""
+    if not re.match(r"\s*[A-Za-z][\w+]+:/|\s*(postgres|jdbc)\w*:|.*\bpassword\s*=|[^/]*:[^/]*@", given):
+        return _sqlite_file(given)
+    try:
+        url = sa.make_url(given.strip())
+    except (sa.exc.ArgumentError, ValueError):
+        raise MobiusError(f"The database URL cannot be read. {REMEDY}") from None
+    backend = url.get_backend_name()
+    if backend == "sqlite" and not url.host:
+        return _sqlite_file(url.database or "")
+    if backend not in ("postgresql", "postgres"):
+        raise MobiusError(f"The database URL names neither an SQLite file nor a PostgreSQL server. {REMEDY}")
+    if "@" in f"{url.host}{url.database}":
+        raise MobiusError("The database URL has more than one @. In a password, write @ as %40 and / as %2F.")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def file_of(url: sa.URL) -> Path | None:
+    """The file of an SQLite database, or None for a server."""
+    return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+
+
+def shown(database: str | sa.URL | sa.Engine) -> str:
+    """The database's name for messages. The query is left out, as it too can hold a password."""
+    url = locate(database) if isinstance(database, str) else database if isinstance(database, sa.URL) else database.url
+    return str(file_of(url) or url.set(drivername="postgresql", query={}).render_as_string(hide_password=True))
+
+
+def _sqlite_file(name: str) -> sa.URL:
+    if name.strip() in ("", ":memory:"):
+        raise MobiusError(f"The database has no file name, so nothing would be kept. {REMEDY}")
+    return sa.URL.create("sqlite", database=str(Path(name).expanduser()))
