@@ -1,0 +1,67 @@
+"""Usernames as arrays of characters: as they are written, and in Latin letters."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from anyascii import anyascii
+from numpy.typing import NDArray
+
+from db.errors import MobiusError
+from training.pairs import MAX_LENGTH
+
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+NO_LETTER = len(LETTERS)
+
+# Positions are unsigned because numba tests every signed index for being negative.
+Starts = NDArray[np.uint32]
+Points = NDArray[np.uint32]
+Bytes = NDArray[np.uint8]
+Matrix = NDArray[np.float32]
+
+
+class Spelling(NamedTuple):
+    """Name `k` is `points[starts[k]:starts[k + 1]]`, and its transliteration lies likewise in `latin` and `letters`."""
+
+    points: Points
+    starts: Starts
+    latin: Bytes
+    letters: Bytes
+    latin_starts: Starts
+
+
+def spell(names: Sequence[str]) -> Spelling:
+    """The arrays for these names. `latin` holds ASCII codes; `letters` holds 0 to 25, or NO_LETTER."""
+    text, starts = "".join(names), _starts(names)
+    if np.diff(starts).max(initial=0) > MAX_LENGTH:  # the kernels count in bytes, and check no bounds
+        raise MobiusError(f"A username has more than {MAX_LENGTH} characters. Shorten or remove it.")
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    latin_starts = starts
+    if not text.isascii():
+        names = [name if name.isascii() else transliteration(name)[:MAX_LENGTH] for name in names]
+        text, latin_starts = "".join(names), _starts(names)
+    latin = np.frombuffer(text.encode("ascii"), np.uint8)
+    return Spelling(points, starts, latin, letter_numbers(latin), latin_starts)
+
+
+def transliteration(text: str) -> str:
+    """The text in lower-case ASCII. Emoji and other pictures are left out, where anyascii would spell their names."""
+    return "".join(map(_in_ascii, text))
+
+
+def letter_numbers(latin: Bytes) -> Bytes:
+    """0 to 25 for the letters a to z, and NO_LETTER for any other ASCII code."""
+    return np.minimum(latin - np.uint8(ord("a")), np.uint8(NO_LETTER))
+
+
+@lru_cache(maxsize=1 << 16)
+def _in_ascii(character: str) -> str:
+    return "" if unicodedata.category(character) == "So" else anyascii(character).lower()
+
+
+def _starts(names: Sequence[str]) -> Starts:
+    starts = np.zeros(len(names) + 1, np.uint32)
+    np.cumsum(np.fromiter(map(len, names), np.uint32, len(names)), out=starts[1:])
+    return starts
