@@ -27,7 +27,7 @@ def account_at(site: Site, host: str, path: str, query: str = "") -> Account | D
 
 
 def account_of_address(address: Address, site: Site | None = None) -> Account | Dropped | None:
-    """The account at an address, or None if its host is unknown. Such a host is taken as a server of `site`, if given."""
+    """The account at an address, or None if its host is unknown. With `site`, it counts as a server of that site."""
     known, role = place_of_host(address.host)
     if known and role is None:
         return readings.NOT_A_PROFILE

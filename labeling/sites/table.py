@@ -77,7 +77,7 @@ _BY_NAMED_HOST = {host: site for site in SITES.values() for host in site.named_h
 
 
 def _label_key(label: str) -> str:
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", label).lower())
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", label).lower().partition("(")[0])
     key = "".join([word for word in words if word not in _FILLER] or words[-1:])
     return re.sub(r"(?<=.)(?:url|link|handle|username|profile)$", "", key)
 
@@ -94,7 +94,7 @@ def site_named(label: str) -> str | None:
 
 def is_website_label(label: str) -> bool:
     """Whether the label announces someone's own page: "website", "Blog (French)"."""
-    return _label_key(label.partition("(")[0]) in _WEBSITE_LABELS
+    return _label_key(label) in _WEBSITE_LABELS
 
 
 def is_personal_label(label: str) -> bool:

@@ -73,7 +73,7 @@ def _label(label: str, own_sites: bool) -> _Label:
         return _Label(takes_leads=True)
     if is_personal_label(label):
         return _Label(personal=True)
-    name = " ".join(canonical(tidy(label)).split())
+    name = " ".join(canonical(tidy(label)).replace(":", " ").replace("|", " ").split())
     if own_sites and name.isprintable() and len(name) <= LONGEST_USERNAME and not PLACEHOLDER.fullmatch(name):
         return _Label(own_site(name))
     return _Label(takes_leads=True)

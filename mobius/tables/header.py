@@ -1,0 +1,92 @@
+"""Finding a table's header under whatever stands above it, and naming its columns."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from db.errors import MobiusError
+
+HEAD_ROWS = 50
+MOST_COLUMNS = 16_384
+
+Rows = Sequence[Sequence[str]]
+
+
+def column_key(name: str) -> str:
+    """Text that is equal for two spellings of a column's name: "Member ID", "member_id"."""
+    return re.sub(r"[\s_\ufeff\u200b-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a caller expects of the table in `source`."""
+
+    source: str
+    required: Sequence[str] = ()
+    optional: Sequence[str] = ()
+    recognise: Callable[[str], object] | None = None
+    sheet: str | None = None
+    sheet_option: str | None = None
+    keep_types: bool = False
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        return {column_key(name): name for name in (*self.optional, *self.required)}
+
+    def known_names(self, row: Sequence[str]) -> int:
+        """How many different cells of the row are names that the caller knows."""
+        spellings, cells = self.spellings, {cell for cell in row if cell.strip()}
+        return sum(column_key(cell) in spellings or bool(self.recognise and self.recognise(cell)) for cell in cells)
+
+    def keeps_type(self, name: str) -> bool:
+        return self.keep_types and name not in (*self.required, *self.optional)
+
+    def names(self, header: Sequence[str], positions: Sequence[int] | None = None) -> list[str]:
+        """A distinct name for each column, or each at `positions`. Raises unless the required ones are there."""
+        if len(header) > MOST_COLUMNS:
+            raise MobiusError(f"{self.source} has more than {MOST_COLUMNS:,} columns. Keep only those that you need.")
+        spellings, seen, names = self.spellings, Counter[str](), []
+        for position in range(len(header)) if positions is None else positions:
+            name = (header[position].strip() if position < len(header) else "") or f"column {position + 1}"
+            key = column_key(name)
+            seen[key] += 1
+            if seen[key] > 1 and key in spellings:
+                raise MobiusError(f"{self.source} has two columns named {name!r}. Rename or remove one.")
+            names.append(spellings.get(key, name if seen[key] == 1 else f"{name} ({seen[key]})"))
+        if missing := [name for name in self.required if name not in names]:
+            raise MobiusError(
+                f"{self.source} has no column {missing[0]!r}; its columns are {listed(names)}. Add or rename one."
+            )
+        return names
+
+
+def listed(names: Sequence[object], most: int = 12) -> str:
+    """Names for a message, which stays short however many there are."""
+    shown = ", ".join(repr(name[:40]) if isinstance(name, str) else str(name) for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def find_header(rows: Rows, wanted: Wanted) -> int | None:
+    """The position of the header among a table's first rows, or None if they are all blank.
+
+    It is the row with the most known names. One name alone may be a value, so it counts only where the rows above
+    look like a title. Failing that, it is the first row that is about as full as the table.
+    """
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    if not any(filled):
+        return None
+    known = [wanted.known_names(row) for row in rows]
+    best = known.index(max(known))
+    above = [count for count in filled[:best] if count]
+    under_title = len(above) < 8 and (not above or max(above) < max(filled[best], 2) or not filled[best - 1])
+    if known[best] > 1 or (known[best] and under_title):
+        return best
+    usual = Counter(count for count in filled if count).most_common(1)[0][0]
+    return next(k for k, count in enumerate(filled) if count > usual / 2)
+
+
+def used_positions(rows: Rows) -> list[int]:
+    """The columns in which any of these rows holds something."""
+    return sorted({position for row in rows for position, cell in enumerate(row) if cell.strip()})

@@ -1,0 +1,86 @@
+"""Reading one sheet of a workbook."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from db.errors import MobiusError
+from mobius.tables.cells import cell_text, column_of
+from mobius.tables.delimited import Block
+from mobius.tables.header import HEAD_ROWS, Wanted, column_key, find_header, listed
+
+LARGEST_UNPACKED = 1 << 30
+MOST_CELLS = 50_000_000
+
+Grid = list[list[Any]]
+
+
+def read_workbook(path: Path, wanted: Wanted) -> Iterator[Block]:
+    """The rows under the header, with their row numbers. A sheet is held whole."""
+    grid = sheet_cells(path, wanted)
+    at = find_header(_head(grid), wanted)
+    if at is None:
+        return
+    columns = list(zip(*grid[at:], strict=True))
+    positions = [position for position, column in enumerate(columns) if any(cell != "" for cell in column)]
+    names = wanted.names([cell_text(cell) for cell in grid[at]], positions)
+    arrays = [column_of(columns[k][1:], wanted.keeps_type(name)) for k, name in zip(positions, names, strict=True)]
+    yield pa.table(arrays, names), np.arange(at + 2, len(grid) + 1)
+
+
+def sheet_cells(path: Path, wanted: Wanted) -> Grid:
+    """The cells of the named sheet, or else of the only one that looks like the wanted table."""
+    try:
+        _check_size(path)
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+            grids = {name: book.get_sheet_by_name(name).to_python(False) for name in _sheet_names(book, wanted)}
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise MobiusError(f"{path} is not a readable workbook ({error}). Save it again, without a password.") from error
+    known = {name: max(map(wanted.known_names, _head(grid))) for name, grid in grids.items() if grid}
+    enough = min(max(known.values(), default=0), max(len(wanted.required), 2))
+    fitting = [name for name, count in known.items() if count >= enough]
+    if len(fitting) > 1:
+        remedy = f"Choose one with {wanted.sheet_option}" if wanted.sheet_option else "Save the right one on its own"
+        raise MobiusError(f"{path} has several sheets that could be the table: {listed(fitting)}. {remedy}.")
+    return grids[fitting[0]] if fitting else []
+
+
+def _head(grid: Grid) -> list[list[str]]:
+    return [[cell_text(cell) for cell in row] for row in grid[:HEAD_ROWS]]
+
+
+def _sheet_names(book: CalamineWorkbook, wanted: Wanted) -> list[str]:
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if wanted.sheet is None:
+        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    names = [sheet.name for sheet in sheets]
+    if found := [name for name in names if column_key(name) == column_key(wanted.sheet)]:
+        return [wanted.sheet] if wanted.sheet in found else found
+    raise MobiusError(f"{wanted.source} has no sheet {wanted.sheet!r}. Choose one of {listed(names)}.")
+
+
+def _check_size(path: Path) -> None:
+    """The reader allocates every cell up to the last one used, so one stray cell can ask for gigabytes."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
+            raise MobiusError(f"{path} unpacks to more than {LARGEST_UNPACKED >> 30} GB. Save it as CSV.")
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            with archive.open(name) as member:
+                extent = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,8})"', member.read(4096))
+            if extent and int(extent[2]) * _column_number(extent[1]) > MOST_CELLS:
+                corner = (extent[1] + extent[2]).decode()
+                raise MobiusError(
+                    f"{path} has a sheet that reaches to {corner}, more than {MOST_CELLS:,} cells. Save it as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
