@@ -1,31 +1,38 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-docs lint reference benchmarks
 
-demo: .venv/has-core
+demo: $(VENV)/has-core
 	$(BIN)/mobius demo
 
-test: .venv/has-test
+test: $(VENV)/has-test
 	$(BIN)/pytest -n auto
 
-lint: .venv/has-lint
+# Runs the sh and python blocks of the README and the guides.
+test-docs: $(VENV)/has-test
+	$(BIN)/pytest -n auto -m guides
+
+lint: $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+reference: $(VENV)/has-core
+	$(BIN)/python docs/write_commands.py
+
+benchmarks: $(VENV)/has-bench
+	$(BIN)/python -m benchmarks
+
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/has-core: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
-	touch $@
+EXTRAS_test := [test]
+EXTRAS_lint := [test,lint]
+EXTRAS_bench := [test,bench]
 
-.venv/has-test: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[test]'
-	touch $@
-
-.venv/has-lint: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[test,lint]'
+$(VENV)/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.$(EXTRAS_$*)'
 	touch $@

@@ -1,1 +1,27 @@
 """Learn whether a username belongs to the owner of some known usernames."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from db.errors import MobiusError
+
+if TYPE_CHECKING:
+    from mobius.features import featurize
+    from mobius.model import Model, load_model
+    from mobius.transformer import UsernameFeatures
+
+__all__ = ["MobiusError", "Model", "UsernameFeatures", "featurize", "load_model"]
+
+# Imported on first use, because the command line starts here too and must not wait for pandas.
+_MODULES = {"Model": "model", "UsernameFeatures": "transformer", "featurize": "features", "load_model": "model"}
+
+if not TYPE_CHECKING:  # so that type checkers still report a misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

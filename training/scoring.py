@@ -1,22 +1,59 @@
-"""Applying a model to many pairs."""
+"""Applying a model to tables of pairs."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from training.model import Model
+from training.model import Model, check_prior, probability
 from training.pairs import Pairs
 from training.workers import Workers, spans, threads
 
+log = logging.getLogger(__name__)
+COLUMNS = ["candidate", "priors"]
 CHUNK = 16_384
 
 
 def weigh(model: Model, pairs: pd.DataFrame, workers: Workers = threads) -> NDArray[np.float64]:
-    """The weight of each row of a table of pairs."""
-    pairs = pairs[["candidate", "priors"]]
-    chunks = (pairs.iloc[start:stop] for start, stop in spans(len(pairs), CHUNK))
-    return np.concatenate([np.empty(0), *workers(_weights, model, chunks)])
+    """The weight of each row of a table of pairs. Errors call a row by its index."""
+    return np.concatenate(list(workers(_weights, model, _chunks(pairs))))
 
 
-def _weights(model: Model, pairs: pd.DataFrame) -> NDArray[np.float64]:
-    return model.weights(Pairs.from_frame(pairs))
+def score_tables(
+    model: Model, tables: Iterable[pd.DataFrame], prior: float, workers: Workers = threads, source: str = "pairs"
+) -> Iterator[pd.DataFrame]:
+    """Each table with the columns `weight` and `probability`. Only a few tables are held at a time.
+
+    Errors name `source`, and call a row by its index.
+    """
+    check_prior(prior)
+    waiting: deque[pd.DataFrame] = deque()
+
+    def chunks() -> Iterator[pd.DataFrame]:
+        for table in tables:
+            waiting.append(table)
+            yield from _chunks(table)
+
+    parts, done = [], 0
+    for part in workers(partial(_weights, source=source), model, chunks()):
+        parts.append(part)
+        if sum(map(len, parts)) == len(waiting[0]):
+            weights, parts = np.concatenate(parts), []
+            done += len(weights)
+            log.info("Scoring pairs: %s done", f"{done:,}")
+            yield waiting.popleft().assign(weight=weights, probability=probability(weights, prior))
+
+
+def _chunks(pairs: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """At least one chunk, so that an empty table gets an answer too."""
+    pairs = pairs.loc[:, pairs.columns.isin(COLUMNS)]
+    return (pairs.iloc[start:stop] for start, stop in spans(max(len(pairs), 1), CHUNK))
+
+
+def _weights(model: Model, table: pd.DataFrame, source: str = "pairs") -> NDArray[np.float64]:
+    pairs = Pairs.from_frame(table, table.index, source)
+    return model.weights(pairs) if len(pairs) else np.empty(0)

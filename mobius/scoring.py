@@ -1,0 +1,16 @@
+"""Scoring a file of pairs."""
+
+from pathlib import Path
+
+from mobius.tables import check_output, read_chunks, write_chunks
+from training import cluster
+from training.model import Model
+from training.scoring import COLUMNS, score_tables
+
+
+def score_file(model: Model, pairs: Path, out: Path, prior: float, scheduler: str | None = None) -> int:
+    """Copy a table of pairs with `weight` and `probability` added, in flat memory. Returns the number of rows."""
+    check_output(out, [pairs])
+    with cluster.workers(scheduler) as workers:
+        tables = read_chunks(pairs, COLUMNS, keep_types=True)
+        return write_chunks(score_tables(model, tables, prior, workers, source=str(pairs)), out)

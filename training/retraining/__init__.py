@@ -1,0 +1,1 @@
+"""Unattended retraining: fit on today's links, compare with the current model, and promote unless worse."""

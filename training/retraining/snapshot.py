@@ -1,0 +1,42 @@
+"""What a run of retraining builds on, and noticing that another command has changed it."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from db import promotions
+from db.model_store import Stored
+from db.promotions import Decided
+from labeling.building import links_version
+from training.fitting import forgotten_count
+from training.model_upkeep import baselines
+
+
+class OvertakenError(Exception):
+    """Another command decided on a model, or forgot accounts, while this run was working."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The database as the run found it. Runs hold no lock while they fit; they check this before they write."""
+
+    baselines: list[Stored]
+    decision: Decided | None
+    forgotten: int
+    links_version: int
+
+    @classmethod
+    def take(cls, connection: sa.Connection) -> "Snapshot":
+        """The database as it is now."""
+        decision = promotions.latest(connection)
+        return cls(baselines(connection), decision, forgotten_count(connection), links_version(connection))
+
+    @property
+    def current(self) -> Stored | None:
+        """The current model."""
+        return self.baselines[0] if self.baselines else None
+
+    def confirm(self, connection: sa.Connection) -> None:
+        """Raise OvertakenError unless the run's work still stands. New links do not spoil it: the next run has them."""
+        if (promotions.latest(connection), forgotten_count(connection)) != (self.decision, self.forgotten):
+            raise OvertakenError
