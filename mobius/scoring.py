@@ -5,7 +5,8 @@ from pathlib import Path
 from mobius.tables import check_output, read_chunks, write_chunks
 from training import cluster
 from training.model import Model
-from training.scoring import COLUMNS, score_tables
+from training.pair_columns import COLUMNS
+from training.scoring import score_tables
 
 
 def score_file(model: Model, pairs: Path, out: Path, prior: float, scheduler: str | None = None) -> int:

@@ -10,11 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from training.model import Model, check_prior, probability
+from training.pair_columns import COLUMNS, check_columns
 from training.pairs import Pairs
 from training.workers import Workers, spans, threads
 
 log = logging.getLogger(__name__)
-COLUMNS = ["candidate", "priors"]
 CHUNK = 16_384
 
 
@@ -50,7 +50,8 @@ def score_tables(
 
 def _chunks(pairs: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """At least one chunk, so that an empty table gets an answer too."""
-    pairs = pairs.loc[:, pairs.columns.isin(COLUMNS)]
+    check_columns(pairs)
+    pairs = pairs[COLUMNS]
     return (pairs.iloc[start:stop] for start, stop in spans(max(len(pairs), 1), CHUNK))
 
 
