@@ -11,17 +11,25 @@ from numpy.typing import NDArray
 from db.errors import MobiusError
 from training.pairs import SEPARATOR, canonical
 
+COLUMNS = ["candidate", "priors"]
 ASCII_SPACE = "".join(character for character in map(chr, range(128)) if character.isspace())
+
+
+def check_columns(frame: pd.DataFrame) -> None:
+    """Refuse a table that lacks a column of pairs, or has it twice."""
+    if not isinstance(frame, pd.DataFrame):
+        raise MobiusError(f"The pairs are a {type(frame).__name__}. Give a DataFrame with candidate and priors.")
+    for column in COLUMNS:
+        if list(frame.columns).count(column) != 1:
+            found = ", ".join(map(str, frame.columns[:10])) or "none"
+            raise MobiusError(f"Pairs need one column named {column}, and the columns are: {found}. Rename one.")
 
 
 def numbered(
     frame: pd.DataFrame,
 ) -> tuple[list[str], NDArray[Any], NDArray[np.int32], NDArray[np.int64], NDArray[np.int32]]:
     """The distinct canonical names, their lengths, and the other three fields of `Pairs`."""
-    for column in ("candidate", "priors"):
-        if list(frame.columns).count(column) != 1:
-            found = ", ".join(map(str, frame.columns[:10])) or "none"
-            raise MobiusError(f"Pairs need one column named {column}, and the columns are: {found}. Rename one.")
+    check_columns(frame)
     lists = _lists(frame["priors"])
     priors = _canonical(pc.list_flatten(lists))
     present = pc.not_equal(priors, "")
@@ -51,9 +59,10 @@ def _lists(column: "pd.Series[Any]") -> pa.Array:
 
 
 def _names(cell: Any) -> list[str]:
-    if pd.api.types.is_list_like(cell):
-        return [str(name) for name in cell if isinstance(name, str) or not pd.isna(name)]
-    return [] if pd.isna(cell) else str(cell).split(SEPARATOR)
+    if isinstance(cell, str):
+        return cell.split(SEPARATOR)
+    names = cell if pd.api.types.is_list_like(cell) else [cell]
+    return [str(name) for name in names if isinstance(name, str) or not pd.isna(name)]
 
 
 def _canonical(texts: pa.Array) -> pa.Array:

@@ -13,6 +13,8 @@ from db.errors import MobiusError
 if TYPE_CHECKING:
     import pandas as pd
 
+    RowNames = Sequence[Any] | pd.Index[Any]
+
 MAX_LENGTH = 100
 MAX_PRIORS = 1_000
 SEPARATOR = "|"
@@ -50,13 +52,16 @@ class Pairs:
         return pairs
 
     @classmethod
-    def from_frame(cls, frame: "pd.DataFrame", rows: "Sequence[Any] | pd.Index[Any] | None" = None) -> "Pairs":
-        """Pairs from the columns `candidate` and `priors`. Errors count rows from 1, or call them by `rows`."""
+    def from_frame(cls, frame: "pd.DataFrame", rows: "RowNames | None" = None, source: str = "") -> "Pairs":
+        """Pairs from the columns `candidate` and `priors`.
+
+        Errors begin with `source` if it is given, and call the rows by `rows`, or else count them from 1.
+        """
         from training.pair_columns import numbered
 
         names, lengths, candidates, starts, priors = numbered(frame)
         pairs = cls(names, candidates, starts, priors)
-        pairs._check(lengths, "Row", range(1, len(pairs) + 1) if rows is None else rows)
+        pairs._check(lengths, f"{source}: Row" if source else "Row", range(1, len(pairs) + 1) if rows is None else rows)
         return pairs
 
     def __len__(self) -> int:
@@ -76,12 +81,16 @@ class Pairs:
         """The pairs in order, `size` at a time."""
         return (self[start : start + size] for start in range(0, len(self), size))
 
+    def comparisons(self) -> NDArray[np.int32]:
+        """Two rows of numbers in `names`: for each entry of `priors`, the candidate and that prior."""
+        return np.stack([np.repeat(self.candidates, np.diff(self.starts)), self.priors])
+
     def usernames(self, row: int) -> tuple[str, list[str]]:
         """The candidate and the priors of one pair."""
         priors = self.priors[self.starts[row] : self.starts[row + 1]]
         return self.names[self.candidates[row]], [self.names[k] for k in priors]
 
-    def _check(self, lengths: NDArray[Any], noun: str, rows: "Sequence[Any] | pd.Index[Any]") -> None:
+    def _check(self, lengths: NDArray[Any], noun: str, rows: "RowNames") -> None:
         counts = np.diff(self.starts)
         long_priors = np.searchsorted(self.starts, np.flatnonzero(lengths[self.priors] > MAX_LENGTH), "right") - 1
         too_long = f"of more than {MAX_LENGTH} characters, which is no username. Shorten or remove it."

@@ -54,8 +54,7 @@ def pair_losses(labels: ArrayLike, weights: ArrayLike) -> Floats:
 
 def reused(pairs: Pairs) -> NDArray[np.bool_]:
     """Whether each candidate is one of its priors. The names of `pairs` must be distinct."""
-    same = np.repeat(pairs.candidates, np.diff(pairs.starts)) == pairs.priors
-    return np.asarray(np.logical_or.reduceat(same, pairs.starts[:-1]))
+    return np.asarray(np.logical_or.reduceat(np.equal(*pairs.comparisons()), pairs.starts[:-1]))
 
 
 def figures(test: "pd.DataFrame", weights: Floats) -> dict[str, float]:

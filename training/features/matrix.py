@@ -39,12 +39,13 @@ def features(lexicon: Lexicon, pairs: Pairs, out: Matrix | None = None) -> Matri
 def feature_matrix(lexicon: Lexicon, pairs: Pairs) -> Matrix:
     """The features of any number of pairs, computed on every core."""
     out = np.empty((len(pairs), len(NAMES)), np.float32)
-    for _ in threads(lambda _, span: features(lexicon, pairs[span], out[span]), None, _slices(len(pairs))):
+    for _ in threads(lambda _, span: features(lexicon, pairs[span], out[span]), None, slices(len(pairs))):
         pass
     return out
 
 
-def _slices(count: int) -> Iterable[slice]:
+def slices(count: int) -> Iterable[slice]:
+    """That many rows, in chunks of the size that `features` is quickest at."""
     return (slice(*span) for span in spans(count, CHUNK))
 
 

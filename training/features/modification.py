@@ -25,7 +25,7 @@ Sizes = NDArray[np.uint32]
 
 def measure_comparisons(pairs: Pairs, spelling: Spelling) -> Matrix:
     """A row of OF_COMPARISON for each entry of `pairs.priors`."""
-    names = np.stack([np.repeat(pairs.candidates, np.diff(pairs.starts)), pairs.priors])
+    names = pairs.comparisons()
     starts, lengths = spelling.starts[names], np.diff(spelling.starts)[names]
     # Comparisons of like size share a batch, since a batch takes as long as its largest.
     order = np.argsort((lengths[0] * (MAX_LENGTH + 1) + lengths[1]).astype(np.uint16), kind="stable")

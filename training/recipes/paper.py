@@ -26,14 +26,11 @@ NOTABLE_BITS = 0.5
 
 def fit(pairs: "pd.DataFrame", seed: int) -> dict[str, NDArray[Any]]:
     """The weight is `intercept` plus the sum of `coefficients` times each feature's distance from its mean, in bits."""
-    from sklearn.preprocessing import StandardScaler
+    from training.experiments.learners import fitted_scaler, tuned_logistic_regression
 
-    from training.experiments.learners import tuned_logistic_regression
-
-    lexicon, scaler = installed_lexicon(), StandardScaler(copy=False)
+    lexicon = installed_lexicon()
     matrix = feature_matrix(lexicon, Pairs.from_frame(pairs))
-    for start in range(0, len(matrix), CHUNK):  # all at once, scikit-learn would copy the matrix in double precision
-        scaler.partial_fit(matrix[start : start + CHUNK])
+    scaler = fitted_scaler(matrix)
     labels, identities = pairs["label"].to_numpy(bool), pairs["identity"].to_numpy()
     learner = tuned_logistic_regression(scaler.transform(matrix), labels, identities, seed)
     prior_odds = labels.sum() / (~labels).sum()
