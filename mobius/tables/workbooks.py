@@ -38,8 +38,11 @@ def sheet_cells(path: Path, wanted: Wanted) -> Grid:
     """The cells of the named sheet, or else of the only one that looks like the wanted table."""
     try:
         _check_size(path)
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
-            grids = {name: book.get_sheet_by_name(name).to_python(False) for name in _sheet_names(book, wanted)}
+        with CalamineWorkbook.from_path(path) as book:
+            grids = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in _sheet_names(book, wanted)
+            }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise MobiusError(f"{path} is not a readable workbook ({error}). Save it again, without a password.") from error
     known = {name: max(map(wanted.known_names, _head(grid))) for name, grid in grids.items() if grid}
