@@ -1,6 +1,7 @@
 """The site table, and the reading of a declared value as an account, a lead or a reason to drop it."""
 
 from labeling.sites.addresses import page_key
+from labeling.sites.handles import is_placeholder, plain_text
 from labeling.sites.members import accounts_named, hosted_account, read_username
 from labeling.sites.readings import Account, Dropped, Lead, Reading
 from labeling.sites.table import SITES, Site, is_website_label, profile_url, site_named, site_of_host
@@ -15,8 +16,10 @@ __all__ = [
     "Site",
     "accounts_named",
     "hosted_account",
+    "is_placeholder",
     "is_website_label",
     "page_key",
+    "plain_text",
     "profile_url",
     "read_username",
     "read_value",

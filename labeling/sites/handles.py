@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from labeling.sites import readings
-from labeling.sites.addresses import canonical_host
+from labeling.sites.addresses import canonical_host, tidy
 from labeling.sites.readings import Account, Dropped
 from labeling.sites.table import SITES, WORDS, Site, place_of_host
 
@@ -23,6 +23,16 @@ EMAIL = re.compile(r"[^\s@/:]+@(?:[\w-]+\.)+[^\W\d_][\w-]+")
 def canonical(name: str) -> str:
     """A name in the form in which usernames are stored and compared."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.lower())
+
+
+def plain_text(value: str) -> str:
+    """A value in canonical form, without what `tidy` removes and with single spaces."""
+    return " ".join(canonical(tidy(value)).split())
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether canonical text is blank, or stands in for a value that is missing."""
+    return bool(PLACEHOLDER.fullmatch(text))
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from labeling.sites import readings
 from labeling.sites.addresses import LONGEST_VALUE, SCHEME, Address, split_address, tidy
-from labeling.sites.handles import EMAIL, LONGEST_USERNAME, PLACEHOLDER, account_on, canonical, own_site
+from labeling.sites.handles import EMAIL, LONGEST_USERNAME, PLACEHOLDER, account_on, own_site, plain_text
 from labeling.sites.profiles import account_at, account_of_address, unwrapped
 from labeling.sites.readings import Account, Dropped, Lead, Reading
 from labeling.sites.table import (
@@ -73,7 +73,7 @@ def _label(label: str, own_sites: bool) -> _Label:
         return _Label(takes_leads=True)
     if is_personal_label(label):
         return _Label(personal=True)
-    name = " ".join(canonical(tidy(label)).replace(":", " ").replace("|", " ").split())
+    name = plain_text(label.replace(":", " ").replace("|", " "))
     if own_sites and name.isprintable() and len(name) <= LONGEST_USERNAME and not PLACEHOLDER.fullmatch(name):
         return _Label(own_site(name))
     return _Label(takes_leads=True)

@@ -68,6 +68,11 @@ def listed(names: Sequence[object], most: int = 12) -> str:
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
+def rows_named(numbers: Sequence[object]) -> str:
+    """Row numbers for a message: "row 4", "rows 4, 9"."""
+    return f"row{'s' * (len(numbers) > 1)} {listed(numbers)}"
+
+
 def find_header(rows: Rows, wanted: Wanted) -> int | None:
     """The position of the header among a table's first rows, or None if they are all blank.
 

@@ -1,0 +1,1 @@
+"""Taking in links from users' tables and from registries."""

@@ -1,0 +1,167 @@
+"""The whole job of matching two lists, given as files or as DataFrames."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from db.errors import MobiusError
+from mobius.reconcile import results, verdicts
+from mobius.reconcile.columns import looks_like_a_heading
+from mobius.reconcile.keys import key_columns
+from mobius.reconcile.linking import linked
+from mobius.reconcile.members import Members, members
+from mobius.tables import check_output, read_table, write_table
+from mobius.tables.header import column_key
+from training.model import Model
+from training.workers import Workers, threads
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ListFile:
+    """A member list on disk, and what the user said about it."""
+
+    path: Path
+    sheet: str | None = None
+    id_column: str | None = None
+    username_columns: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to match. `same_if` holds rules such as "Email=Mail", and `keep` names columns to copy into the results."""
+
+    precision: float = 0.99
+    many_to_one: bool = False
+    same_if: Sequence[str] = ()
+    keep: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 < self.precision <= 1:
+            raise MobiusError(
+                f"A precision of {self.precision} is no share. Give one above 0 and at most 1, as in 0.99."
+            )
+
+
+def match_frames(
+    model: Model,
+    left: pd.DataFrame,
+    right: pd.DataFrame,
+    *,
+    precision: float = 0.99,
+    many_to_one: bool = False,
+    left_id: str | None = None,
+    right_id: str | None = None,
+    left_username: str | Sequence[str] = (),
+    right_username: str | Sequence[str] = (),
+    same_if: str | Sequence[str] = (),
+    keep: str | Sequence[str] = (),
+    decided: pd.DataFrame | None = None,
+    workers: Workers = threads,
+) -> pd.DataFrame:
+    """The links between two lists, best first. The options are those of `mobius match`.
+
+    A list without an id column goes by its index. `decided` is an earlier result with verdicts filled in.
+    """
+    sides = []
+    for side, frame, id_name, names in (
+        ("left", left, left_id, left_username),
+        ("right", right, right_id, right_username),
+    ):
+        if not isinstance(frame, pd.DataFrame) or not frame.columns.is_unique:
+            raise MobiusError(f"The {side} list is not a DataFrame with distinct columns. Give it id and username.")
+        frame = frame.rename(columns=str)
+        frame = frame if frame.index.is_unique and frame.index.nlevels == 1 else frame.reset_index(drop=True)
+        sides.append(members(frame, side, f"the {side} list", id_name, _several(names), "{}_{}="))
+    options = Options(precision, many_to_one, _several(same_if), _several(keep))
+    return _matched(model, sides[0], sides[1], options, decided, "decided", workers)[1]
+
+
+def match_files(
+    model: Model,
+    left: ListFile,
+    right: ListFile,
+    out: Path,
+    options: Options,
+    *,
+    unmatched: Path | None = None,
+    decided: Path | None = None,
+    workers: Workers = threads,
+) -> dict[str, Any]:
+    """Match two files, write the matches and, if asked, the rows left over. Returns the summary."""
+    lists = [left.path, right.path]
+    check_output(out, lists)
+    if unmatched:
+        check_output(unmatched, [*lists, decided] if decided else lists)
+        if unmatched.resolve() == out.resolve():
+            raise MobiusError(f"--out and --unmatched both name {out}. Give each a file of its own.")
+    earlier = read_table(decided, verdicts.REQUIRED, optional=verdicts.OPTIONAL) if decided else None
+    outputs = [out, unmatched] if unmatched else [out]
+    for path in outputs:
+        verdicts.protect_verdicts(path, earlier)
+
+    sides = _read(left, "left", options), _read(right, "right", options)
+    links, matches = _matched(model, *sides, options, earlier, str(decided), workers)
+
+    # The reviewer may have saved more verdicts while this ran.
+    for path in outputs:
+        verdicts.protect_verdicts(path, earlier)
+    log.info("Writing %s", out)
+    if unmatched:
+        write_table(results.unmatched_table(links, *sides, options.keep), unmatched)
+    write_table(matches, out, choices={"verdict": verdicts.CHOICES})
+    return results.summary(links, *sides)
+
+
+def _several(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _read(file: ListFile, side: str, options: Options) -> Members:
+    log.info("Reading %s", file.path)
+    keys = [key_columns(rule)[side == "right"] for rule in options.same_if]
+    named = {column_key(name) for name in (file.id_column, *file.username_columns, *keys, *options.keep) if name}
+    frame = read_table(
+        file.path,
+        recognise=lambda cell: column_key(cell) in named or looks_like_a_heading(cell),
+        sheet=file.sheet,
+        sheet_option=f"--{side}-sheet",
+    )
+    return members(frame, side, str(file.path), file.id_column, file.username_columns, "--{}-{}")
+
+
+def _matched(
+    model: Model,
+    left: Members,
+    right: Members,
+    options: Options,
+    decided: pd.DataFrame | None,
+    decided_source: str,
+    workers: Workers,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    results.check_kept(options.keep, left, right)
+    given = verdicts.none_given()
+    if decided is not None:
+        given = verdicts.read_verdicts(decided, decided_source, left, right, options.many_to_one)
+        if given.empty:
+            log.warning("%s holds no verdicts. Write yes or no in its verdict column.", decided_source)
+    for side in (left, right):
+        if (side.cells["username"] == "").all():
+            log.warning("%s has no usable username in %s.", side.source, ", ".join(side.username_columns))
+    links = linked(
+        model,
+        left,
+        right,
+        given,
+        options.same_if,
+        precision=options.precision,
+        many_to_one=options.many_to_one,
+        workers=workers,
+    )
+    matches = results.matches_table(links, left, right, options.keep)
+    return links, matches if decided is None else results.with_notes(matches, verdicts.reviewer_notes(decided))
