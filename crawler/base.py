@@ -1,0 +1,182 @@
+"""What all spiders share: options, the run, fetching, and the way a crawl ends."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from typing import Any, ClassVar, Self
+
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import HtmlResponse, Response
+
+from crawler.addresses import host_of
+from crawler.errors import GoneError, LoginError, PageError, UnreadableError
+from crawler.items import Visit
+from crawler.options import Options
+from crawler.store import Store
+from crawler.summary import Summary
+from db.engine import open_database
+from db.errors import MobiusError
+from db.schema import now
+
+log = logging.getLogger(__name__)
+Job = AsyncIterator[Visit]
+MOST_VALUES = 200
+
+
+class SourceSpider(Spider):
+    """A spider that works in jobs, each of which awaits its requests one after another and yields visits.
+
+    Scrapy's scheduler is passed by, because its queue dies with the process and cannot commit with the links.
+    """
+
+    needs: ClassVar[str]
+    terms: ClassVar[str]
+    delay: float = 1.0
+    backoff: ClassVar[float] = 5  # the first pause after a throttle that names none
+    patience: ClassVar[float] = 600  # a host that asks for a longer pause is left to a later run
+
+    def __init__(self, options: Options) -> None:
+        super().__init__()
+        self.options = options
+        self.delay = self.delay if options.delay is None else options.delay
+        self.stale_before: datetime = now() - options.max_age
+        self.summary = Summary(self.name, status="interrupted")
+        self.error: BaseException | None = None
+        self.check_options()
+        self._work: asyncio.Task[Any] | None = None
+        with ExitStack() as opened:
+            engine = opened.enter_context(open_database(options.database, create=True))
+            self.store = Store(engine, self.summary)
+            self._opened = opened.pop_all()
+        if options.seeds.malformed:
+            self.summary.skipped["seed is no web address"] = options.seeds.malformed
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, options: Options | None = None, **arguments: str) -> Self:  # type: ignore[override]
+        """`mobius crawl` passes options, and `scrapy crawl` its `-a` arguments."""
+        try:
+            spider = super().from_crawler(crawler, options or Options.from_arguments(arguments))
+        except MobiusError as error:
+            if options:
+                raise
+            raise SystemExit(f"Error: {error}") from None
+        crawler.signals.connect(spider.finish, signals.engine_stopped)
+        if not options:
+            crawler.signals.connect(spider.report, signals.engine_stopped)
+        return spider
+
+    def check_options(self) -> None:
+        """Refuse options that do not suit this source, before anything is stored."""
+        if self.options.selectors:
+            raise MobiusError(f"The {self.name} spider takes no selectors. Leave them out, or crawl `directory`.")
+
+    def jobs(self) -> Iterable[Job]:
+        """The pieces of the crawl that can run side by side."""
+        raise NotImplementedError
+
+    def is_throttle(self, response: Response) -> bool:
+        """Whether the reply is a throttle in this service's own dialect."""
+        return False
+
+    def in_shard(self, urls: Iterable[str]) -> Iterator[str]:
+        """The addresses that are this machine's to crawl."""
+        for url in urls:
+            if self.options.shard.holds(host_of(url)):
+                yield url
+            else:
+                self.summary.other_shards += 1
+
+    async def start(self) -> AsyncIterator[Any]:
+        """Run the jobs. Each hands its visits straight to the pipeline, so that stopping drops none."""
+        self._work = asyncio.create_task(self._run_jobs())
+        try:
+            await self._work
+            self.summary.status = "finished"
+        except Exception as error:
+            self.error = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+        except asyncio.CancelledError:
+            if not self.error:
+                raise
+        return
+        yield
+
+    async def _run_jobs(self) -> None:
+        jobs = iter(self.jobs())
+
+        async def work() -> None:
+            for job in jobs:
+                async for visit in job:
+                    await self.crawler.engine.scraper.start_itemproc_async(visit, response=None)
+
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(self.settings.getint("CONCURRENT_REQUESTS")):
+                workers.create_task(work())
+
+    def abort(self, error: Exception) -> None:
+        """Stop the crawl for a fault that is not a single page's."""
+        self.error = self.error or error
+        if self._work:
+            self._work.cancel()
+
+    async def download(self, request: Request) -> Response:
+        """The successful reply to a request, or a PageError."""
+        try:
+            response = await self.crawler.engine.download_async(request)
+        except IgnoreRequest as error:
+            raise PageError("too many redirects") from error
+        except ValueError as error:
+            if isinstance(error, MobiusError):
+                raise
+            raise PageError("malformed redirect") from error
+        if response.status in (404, 410):
+            raise GoneError(f"not found (HTTP {response.status})")
+        if response.status in (401, 403):
+            raise LoginError(f"refused (HTTP {response.status})")
+        if not 200 <= response.status < 300:
+            raise PageError(f"HTTP {response.status}")
+        return response
+
+    def finish(self) -> None:
+        """Close the run and the database. Afterwards `error` says whether the crawl failed."""
+        if not self.error and self.summary.status == "finished" and self.summary.fetched_nothing:
+            self.error = MobiusError(self.summary.why_nothing())
+        if self.error:
+            self.summary.status = "failed"
+        try:
+            with self._opened:
+                self.store.finish()
+                if self.error:
+                    raise self.error
+        except Exception as error:
+            self.error = error
+
+    def report(self) -> None:
+        """Give `scrapy crawl` the closing summary and the exit status that `mobius crawl` has."""
+        for line in self.summary.lines():
+            log.info(line)
+        if self.error:
+            log.error(self.error, exc_info=None if isinstance(self.error, MobiusError) else self.error)
+            self.crawler.stats.set_value("finish_reason_error", True)
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Lets a spider read a reply as if it kept to the contract. One that does not costs only itself."""
+    try:
+        yield
+    except MobiusError:
+        raise
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        log.debug("Unreadable reply", exc_info=True)
+        raise UnreadableError("unreadable reply") from error
+
+
+def as_html(response: Response) -> HtmlResponse:
+    """The reply, if it is a web page."""
+    if not isinstance(response, HtmlResponse) or not response.body.strip():
+        raise UnreadableError("not a web page")
+    return response

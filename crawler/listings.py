@@ -1,0 +1,113 @@
+"""Spiders for sources that list their members page by page."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from scrapy import Request
+from scrapy.http import Response
+
+from crawler.base import Job, SourceSpider, parsing
+from crawler.errors import DisallowedError, GoneError, LoginError, UnreadableError
+from crawler.items import Value
+from db.errors import MobiusError
+from labeling.sites import Account, Dropped
+
+JSON = {"Accept": "application/json"}
+
+
+@dataclass(frozen=True)
+class Member:
+    """What a listing says of one member.
+
+    With an `opt_out`, the reason, their links are retracted. `profile` asks for the page that holds their values,
+    where the listing does not.
+    """
+
+    account: Account | Dropped
+    address: str
+    values: Sequence[Value] = ()
+    opt_out: str | None = None
+    profile: Request | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    """One page of a listing, and the cursor of the next.
+
+    `records` are for `read_member`. `cut_off` says that the listing ends here although the service has more members.
+    """
+
+    next: str | None
+    records: Sequence[Any] = ()
+    cut_off: bool = False
+
+
+class ListingSpider(SourceSpider):
+    """A subclass says how to ask for a page and how to read it. `crawler.passes` walks through the pages."""
+
+    first_cursor: ClassVar[str] = "0"
+    step: ClassVar[int | None]  # what leads from a numeric cursor past a page that was lost
+
+    def check_options(self) -> None:
+        super().check_options()
+        self.require_seeds()
+
+    def require_seeds(self) -> None:
+        """No source has a default server."""
+        if not self.options.seeds.urls:
+            raise MobiusError(f"The {self.name} spider has no seed. Give it {self.needs}.")
+
+    def listings(self) -> Iterable[str]:
+        """The seeds, in the form in which the other methods get them."""
+        return (seed.partition("?")[0].rstrip("/") for seed in self.options.seeds.urls)
+
+    def jobs(self) -> Iterable[Job]:
+        from crawler.passes import Walk
+
+        self.pages_left = self.options.limit or float("inf")
+        return (Walk(self, seed).visits() for seed in self.in_shard(dict.fromkeys(self.listings())))
+
+    async def prepare(self, seed: str) -> None:
+        """Learn what is needed before the first page."""
+
+    def page_request(self, seed: str, cursor: str) -> Request:
+        """The request for one page of the listing."""
+        raise NotImplementedError
+
+    async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
+        """What that page holds."""
+        raise NotImplementedError
+
+    def read_member(self, record: Any, seed: str) -> Member:
+        """One of a page's `records`."""
+        raise NotImplementedError
+
+    def read_profile(self, response: Response, member: Member, seed: str) -> Member:
+        """The member with the values, or the opt-out, that their own page gives."""
+        raise NotImplementedError
+
+    async def optional_json(self, url: str) -> dict[str, Any]:
+        """A JSON object that not every server offers. A passing fault still raises: it says nothing either way."""
+        with suppress(DisallowedError, GoneError, LoginError, UnreadableError):
+            response = await self.download(Request(url, headers=JSON))
+            with parsing():
+                return dict(json.loads(response.body))
+        return {}
+
+
+def json_list(response: Response, key: str | None = None) -> list[Any]:
+    """The array that the reply is, or holds under a key."""
+    found = json.loads(response.body)
+    found = found[key] if key else found
+    if not isinstance(found, list):
+        raise UnreadableError("unreadable reply")
+    return found
+
+
+def text_values(record: Mapping[str, Any], labels: Mapping[str, str], verified: Iterable[str] = ()) -> list[Value]:
+    """The fields of a record that hold text, each under the label given for its key."""
+    filled = [key for key in labels if isinstance(record.get(key), str) and record[key].strip()]
+    return [Value(labels[key], record[key], key in verified) for key in filled]

@@ -1,0 +1,139 @@
+"""The downloader middleware through which every request passes last, redirects and retries included."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from typing import Self, cast
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.retry import get_retry_request
+from scrapy.http import Response
+
+from crawler.addresses import host_of, origin_of
+from crawler.base import SourceSpider
+from crawler.errors import DisallowedError, GoneError, LoginError, OtherShardError, PageError, RefusalError
+from crawler.manners import AGENT, throttles
+from crawler.manners.pace import Pace
+
+log = logging.getLogger(__name__)
+HOSTS_REMEMBERED = 1_000
+THROTTLED_RETRIES = 4
+ROBOTS_BYTES = 512_000  # what RFC 9309 asks a crawler to read
+ROBOTS_SECONDS = 86_400
+
+
+@dataclass
+class Host:
+    """What is known of one host. Its http, https and www origins each have their own robots.txt."""
+
+    pace: Pace
+    robots: dict[str, asyncio.Task[Protego | PageError]] = field(default_factory=dict)
+    robots_expire: float = 0
+
+
+class Manners:
+    """Names the crawler, obeys robots.txt, keeps to the shard, and paces and pauses whole hosts.
+
+    A request's `robots_must_allow` meta key names a second URL without which the first is of no use.
+    """
+
+    def __init__(self, spider: SourceSpider) -> None:
+        self.spider = spider
+        self.user_agent = f"{AGENT}/{version('mobius')} (username research; +{spider.options.contact.strip()})"
+        self.hosts: dict[str, Host] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        """Scrapy's way of building a component."""
+        return cls(cast(SourceSpider, crawler.spider))
+
+    async def process_request(self, request: Request) -> None:
+        """Hold the request until it may be sent, or refuse it."""
+        name = host_of(request.url)
+        if not self.spider.options.shard.holds(name):
+            raise OtherShardError(request.url)
+        request.headers["User-Agent"] = self.user_agent
+        if not request.meta.get("is_robots_txt"):
+            rules = await self._rules(name, origin_of(request.url))
+            for url in (request.url, request.meta.get("robots_must_allow")):
+                if url and not rules.can_fetch(url, AGENT):
+                    raise DisallowedError("forbidden by robots.txt")
+        await self._host(name).pace.enter()
+        request.meta["has_turn"] = True
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        """Pause the host if it asks, and send a throttled request again after the pause."""
+        pace = self._end_turn(request)
+        throttled = throttles.is_throttle(response) or self.spider.is_throttle(response)
+        seconds = throttles.seconds_asked(response)
+        if throttled and not seconds:
+            seconds = self.spider.backoff * 2 ** request.meta.get("retry_times", 0)
+        if seconds or throttles.counts_requests(response):
+            pace.pause(seconds or 0)
+        if seconds:
+            self.spider.store.remember_pause(host_of(request.url), seconds)
+            log.info(f"{host_of(request.url)} asks for a pause of {seconds:,.0f} s")
+        if not throttled:
+            return response
+        if retry := get_retry_request(
+            request, spider=self.spider, max_retry_times=THROTTLED_RETRIES, give_up_log_level="DEBUG"
+        ):
+            return retry
+        raise RefusalError("throttled again and again")
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        """A request that failed on the way has still used its turn."""
+        if request.meta.get("has_turn"):
+            self._end_turn(request)
+
+    def _end_turn(self, request: Request) -> Pace:
+        del request.meta["has_turn"]
+        pace = self.hosts[host_of(request.url)].pace
+        pace.leave()
+        return pace
+
+    def _host(self, name: str) -> Host:
+        """The host, moved to the end of the table. The idle host that was used longest ago makes room."""
+        if not (host := self.hosts.pop(name, None)):
+            host = Host(Pace(self.spider.delay, self.spider.patience))
+            if seconds := self.spider.store.pause_left(name):
+                host.pace.pause(seconds)
+            if len(self.hosts) >= HOSTS_REMEMBERED:
+                self.hosts.pop(next((old for old, known in self.hosts.items() if known.pace.idle), ""), None)
+        self.hosts[name] = host
+        return host
+
+    async def _rules(self, name: str, origin: str) -> Protego:
+        host = self._host(name)
+        if time.monotonic() > host.robots_expire:
+            host.robots, host.robots_expire = {}, time.monotonic() + ROBOTS_SECONDS
+        if origin not in host.robots:
+            host.robots[origin] = asyncio.create_task(self._read_robots(name, origin))
+        rules = await host.robots[origin]
+        if isinstance(rules, OtherShardError):
+            raise OtherShardError(rules.url)
+        if isinstance(rules, PageError):
+            raise RefusalError(rules.reason)
+        return rules
+
+    async def _read_robots(self, name: str, origin: str) -> Protego | PageError:
+        """A missing file allows everything. One that cannot be read allows nothing."""
+        request = Request(f"{origin}/robots.txt", headers={"Accept": "text/plain, */*"}, meta={"is_robots_txt": True})
+        try:
+            body = (await self.spider.download(request)).body
+        except GoneError:
+            body = b""
+        except PageError as error:
+            if isinstance(error, RefusalError) and not isinstance(error, LoginError):
+                return error
+            return PageError(f"robots.txt unreachable ({error.reason})")
+        rules = Protego.parse(body[:ROBOTS_BYTES].decode("utf-8-sig", errors="replace"))
+        pace = self._host(name).pace
+        if (delay := rules.crawl_delay(AGENT) or 0) > pace.delay:
+            pace.delay = delay
+            pace.pause(delay)
+        return rules

@@ -1,0 +1,172 @@
+"""Walking through a listing so that a rerun resumes, a bad page costs only itself, and absence counts only if sure."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+
+from crawler.base import MOST_VALUES, Job, parsing
+from crawler.errors import DisallowedError, GoneError, PageError, RefusalError, UnreadableError
+from crawler.items import Visit
+from crawler.listings import ListingSpider, Member, Page
+from db.crawl_state import Pass
+from db.schema import now
+from labeling.profiles import Profile
+from labeling.sites import Dropped
+
+log = logging.getLogger(__name__)
+FAULTS_IN_A_ROW = 5
+
+
+class _LimitError(Exception):
+    pass
+
+
+class Walk:
+    """One run's work on one listing."""
+
+    def __init__(self, spider: ListingSpider, seed: str) -> None:
+        self.spider, self.seed, self.summary = spider, seed, spider.summary
+        self.url = seed  # of the latest request
+        self.prepared = False
+        self.bodies: set[int] = set()
+
+    async def visits(self) -> Job:
+        """Finish the pass that an earlier run began. Then, if that pass is older than --max-age, make a new one."""
+        earlier = self.spider.store.latest_pass(self.seed)
+        stale = not earlier or earlier.started_at < self.spider.stale_before
+        self.summary.fresh += bool(earlier and not stale and earlier.cursor is None)
+        try:
+            if earlier and (earlier.cursor is not None or not stale):
+                async for visit in self._continue(earlier, retry=() if stale else earlier.lost):
+                    yield visit
+            if stale:
+                async for visit in self._continue(Pass(now(), self.spider.first_cursor), retry=()):
+                    yield visit
+        except _LimitError:
+            self.summary.reached_limit = True
+
+    async def _continue(self, progress: Pass, retry: Iterable[str]) -> Job:
+        self.progress = progress
+        self.bodies.clear()
+        try:
+            async for visit in self._onward():
+                yield visit
+            for cursor in retry:
+                if page := await self._fetch(cursor):
+                    async for visit in self._take(page, cursor, self.progress.cursor):
+                        yield visit
+        except PageError as error:
+            self.summary.lose(self.url, error.reason)
+
+    async def _onward(self) -> Job:
+        """A failed page is stepped over only once a later one succeeds: until then the server may just be down."""
+        cursor, failed = self.progress.cursor, list[str]()
+        while cursor is not None and len(failed) < FAULTS_IN_A_ROW:
+            if page := await self._fetch(cursor):
+                if failed:
+                    self.progress = replace(
+                        self.progress, cursor=cursor, lost=(*self.progress.lost, *failed), whole=False
+                    )
+                async for visit in self._take(page, cursor, page.next):
+                    yield visit
+                cursor, failed = page.next, []
+            else:
+                failed.append(cursor)
+                cursor = str(int(cursor) + self.spider.step) if self.spider.step else None
+
+    async def _fetch(self, cursor: str) -> Page | None:
+        """A page, or None if it is lost. A refusal, or a listing that is not there, ends the walk."""
+        self._spend_page()
+        request = self.spider.page_request(self.seed, cursor)
+        self.url = request.url
+        if not self.prepared:
+            await self.spider.prepare(self.seed)
+            self.prepared = True
+        try:
+            response = await self.spider.download(request)
+            with parsing():
+                page = await self.spider.read_page(response, self.seed, cursor)
+        except PageError as error:
+            if isinstance(error, RefusalError | GoneError):
+                raise
+            self.summary.lose(self.url, error.reason)
+            return None
+        self.summary.pages += 1
+        if (fingerprint := hash(response.body)) in self.bodies or hash(page.next) in self.bodies:
+            self.summary.lose(self.url, "listing repeats itself")
+            return replace(page, next=None, cut_off=True)
+        if page.next is not None:
+            self.bodies |= {fingerprint, hash(cursor)}
+        return page
+
+    async def _take(self, page: Page, cursor: str, following: str | None) -> Job:
+        """Yield a page's members, and only then the progress past it."""
+        self.complete = True
+        listed, elsewhere = [], {}
+        for record in page.records:
+            try:
+                with parsing():
+                    member = self.spider.read_member(record, self.seed)
+            except UnreadableError:
+                self.summary.skipped["unreadable entry"] += 1
+                self.complete = False
+                continue
+            if member.profile and not isinstance(member.account, Dropped):
+                elsewhere[member.address] = member
+            else:
+                listed.append(member)
+        if elsewhere:
+            async for visit in self._own_pages(elsewhere):
+                yield visit
+        lost = tuple(other for other in self.progress.lost if other != cursor) + (() if self.complete else (cursor,))
+        whole = self.progress.whole and self.complete and not page.cut_off
+        self.progress = replace(self.progress, cursor=following, lost=lost, whole=whole)
+        yield Visit(self._profiles(listed), listing=self.seed, progress=self.progress)
+
+    async def _own_pages(self, members: dict[str, Member]) -> Job:
+        """Read the profiles that this pass has not read yet."""
+        self.spider.pages_left += 1  # or a small --limit would be spent on the way to them
+        yield Visit(listing=self.seed, progress=self.progress)
+        forgotten = self.spider.store.forgotten(self._profiles(members.values()))
+        self.summary.skipped.update(["forgotten"] * len(forgotten))
+        due, _ = self.spider.store.due([url for url in members if url not in forgotten], self.progress.started_at)
+        refusals = 0
+        for _, address, _ in due:
+            try:
+                yield Visit(self._profiles([await self._own_page(members[address])]), page=address)
+                refusals = 0
+            except PageError as error:
+                refusals += isinstance(error, RefusalError)
+                if refusals >= FAULTS_IN_A_ROW:
+                    raise
+                self.summary.lose(self.url, error.reason)
+                self.complete = False
+
+    async def _own_page(self, member: Member) -> Member:
+        assert member.profile
+        self._spend_page()
+        self.url = member.profile.url
+        try:
+            response = await self.spider.download(member.profile)
+        except (DisallowedError, GoneError) as error:
+            return replace(member, opt_out=error.reason)
+        with parsing():
+            member = self.spider.read_profile(response, member, self.seed)
+        self.summary.pages += 1
+        return member
+
+    def _profiles(self, members: Iterable[Member]) -> list[Profile]:
+        profiles = []
+        for member in {(member.account, member.address): member for member in members}.values():
+            if isinstance(member.account, Dropped):
+                self.summary.skipped[f"member's name: {member.account.reason}"] += 1
+                continue
+            if opt_out := member.opt_out or ("too many links" if len(member.values) > MOST_VALUES else None):
+                self.summary.skipped[opt_out] += 1
+            profiles.append(Profile(member.address, () if opt_out else member.values, member.account, self.seed))
+        return profiles
+
+    def _spend_page(self) -> None:
+        if self.spider.pages_left < 1:
+            raise _LimitError
+        self.spider.pages_left -= 1

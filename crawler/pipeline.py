@@ -1,0 +1,53 @@
+"""The item pipeline, which stores visits in batches."""
+
+import asyncio
+import logging
+import time
+from typing import Self, cast
+
+from scrapy.crawler import Crawler
+
+from crawler.base import SourceSpider
+from crawler.items import Visit
+
+log = logging.getLogger(__name__)
+SHORTEST_BATCH, LONGEST_BATCH = 0.2, 2.0
+
+
+class StoragePipeline:
+    """Commits often enough that a killed crawl repeats little, and seldom enough that committing costs little."""
+
+    def __init__(self, spider: SourceSpider) -> None:
+        self.spider = spider
+        self.batch: list[Visit] = []
+        self.seconds = SHORTEST_BATCH
+        self.timer: asyncio.TimerHandle | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        """Scrapy's way of building a component."""
+        return cls(cast(SourceSpider, crawler.spider))
+
+    def process_item(self, item: Visit) -> Visit:
+        """Add a visit to the next batch."""
+        self.batch.append(item)
+        self.timer = self.timer or asyncio.get_running_loop().call_later(self.seconds, self.commit)
+        return item
+
+    def commit(self) -> None:
+        """Store the batch. If that fails, it stays, so that no later progress is stored without it."""
+        started = time.monotonic()
+        try:
+            self.spider.store.commit(self.batch)
+        except Exception as error:
+            self.spider.abort(error)
+            return
+        self.batch, self.timer = [], None
+        self.seconds = min(max(SHORTEST_BATCH, 20 * (time.monotonic() - started)), LONGEST_BATCH)
+        log.info(self.spider.summary.progress())
+
+    def close_spider(self) -> None:
+        """Store the last batch."""
+        if self.timer:
+            self.timer.cancel()
+            self.commit()

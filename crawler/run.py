@@ -1,0 +1,56 @@
+"""Running a spider in this process, and describing the sources."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from scrapy.crawler import Crawler
+from scrapy.settings import Settings
+from scrapy.spiderloader import SpiderLoader
+
+from crawler.base import SourceSpider
+from crawler.options import Options
+from crawler.summary import Summary
+from db.errors import MobiusError
+
+# The summary counts what Scrapy would warn of, page by page.
+logging.getLogger("scrapy").addHandler(logging.NullHandler())
+
+
+def project_settings() -> Settings:
+    """The project's settings, wherever the package is installed and whatever the working folder holds."""
+    settings = Settings()
+    settings.setmodule("crawler.settings", priority="project")
+    return settings
+
+
+def spiders() -> dict[str, type[SourceSpider]]:
+    """Every spider, by name."""
+    loader = SpiderLoader.from_settings(project_settings())
+    found = {name: loader.load(name) for name in sorted(loader.list())}
+    return {name: spider for name, spider in found.items() if issubclass(spider, SourceSpider)}
+
+
+def crawl(source: str, options: Options) -> Summary:
+    """Crawl to the end, or until Ctrl-C, after which the summary's status is `interrupted`."""
+    if source not in (known := spiders()):
+        raise MobiusError(f"There is no spider called '{source}'. Choose from {', '.join(known)}.")
+    crawler = Crawler(known[source], project_settings())
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_until_cancelled(crawler, options))
+    if not isinstance(crawler.spider, SourceSpider):
+        raise KeyboardInterrupt
+    if crawler.spider.error:
+        raise crawler.spider.error
+    return crawler.spider.summary
+
+
+async def _until_cancelled(crawler: Crawler, options: Options) -> None:
+    """asyncio turns the first Ctrl-C into a cancellation, and the second into an immediate stop."""
+    crawling = asyncio.create_task(crawler.crawl_async(options))
+    try:
+        await asyncio.shield(crawling)
+    except asyncio.CancelledError:
+        while not crawling.done():
+            await crawler.stop_async(mode="fast")
+            await asyncio.wait([crawling], timeout=0.05)

@@ -1,0 +1,46 @@
+"""Scrapy's settings, the same for `scrapy crawl` and `mobius crawl`."""
+
+BOT_NAME = "mobius"
+SPIDER_MODULES = ["crawler.spiders"]
+ITEM_PIPELINES = {"crawler.pipeline.StoragePipeline": 100}
+LOG_LEVEL = "INFO"
+
+# Plain asyncio: unlike Twisted's reactor, it can run one crawl after another in a process.
+TWISTED_REACTOR_ENABLED = False
+
+# Manners takes the place of Scrapy's robots.txt middleware, which reads an unreachable file as consent.
+ROBOTSTXT_OBEY = True
+DOWNLOADER_MIDDLEWARES = {
+    "crawler.manners.middleware.Manners": 950,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
+    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
+}
+COOKIES_ENABLED = False
+HTTPPROXY_ENABLED = False
+RETRY_TIMES = 1
+RETRY_HTTP_CODES = [408, 500, 502, 503, 504]
+RETRY_EXCEPTIONS = ["crawler.errors.BrokenConnectionError"]
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
+
+# Manners paces each host. A second queue behind it could release a request during a pause.
+CONCURRENT_REQUESTS = 32
+CONCURRENT_REQUESTS_PER_DOMAIN = CONCURRENT_REQUESTS
+RESPONSE_MAX_ACTIVE_SIZE = 0
+
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(["http", "https"], "crawler.safety.GuardedDownloadHandler"),
+    **dict.fromkeys(["data", "file", "ftp", "ftps", "s3"]),
+}
+COMPRESSION_ENABLED = False  # the handler inflates a body as it arrives, under the cap on size
+DOWNLOAD_MAXSIZE = 10_000_000
+DOWNLOAD_TIMEOUT = 30
+DOWNLOAD_VERIFY_CERTIFICATES = True
+REDIRECT_MAX_TIMES = 5
+METAREFRESH_MAXDELAY = 6
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+MEMUSAGE_ENABLED = False
+EXTENSIONS = {"scrapy.extensions.logstats.LogStats": None, "scrapy.extensions.event_loop_lag.EventLoopLagMonitor": None}

@@ -1,0 +1,1 @@
+"""One spider per source, in a file of its name."""

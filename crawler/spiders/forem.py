@@ -1,0 +1,37 @@
+"""DEV and other Forem communities, which list their authors through their articles."""
+
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+
+from crawler.listings import ListingSpider, Member, Page, json_list, text_values
+from labeling.sites import hosted_account
+
+LAST_OPEN_PAGE = 1_000  # later ones need an API key
+LABELS = {"github_username": "github", "twitter_username": "twitter", "website_url": "website"}
+
+
+class ForemSpider(ListingSpider):
+    """The GitHub and X handles and the website of each author."""
+
+    name = "forem"
+    needs = "the address of each community, such as https://dev.to"
+    terms = "Each community's own. DEV's are reported to allow only personal, non-commercial viewing: ask first."
+    delay = 2.0  # 30 requests a minute
+    first_cursor = "1"
+    step = 1
+
+    def page_request(self, seed: str, cursor: str) -> Request:
+        url = f"{seed}/api/articles/latest?page={cursor}&per_page=1000"
+        return Request(url, headers={"Accept": "application/vnd.forem.api-v1+json"})
+
+    async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
+        articles = json_list(response)
+        cut_off = bool(articles) and int(cursor) >= LAST_OPEN_PAGE
+        return Page(str(int(cursor) + 1) if articles and not cut_off else None, articles, cut_off=cut_off)
+
+    def read_member(self, record: Any, seed: str) -> Member:
+        user = record["user"]
+        values = text_values(user, LABELS, verified=["github_username"])  # filled in by signing in with GitHub
+        return Member(hosted_account(seed, user["username"]), f"{seed}/{user['username']}", values)

@@ -1,0 +1,73 @@
+"""A Mastodon server's profile directory."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from parsel import Selector
+from scrapy import Request
+from scrapy.http import Response
+
+from crawler.addresses import host_of, web_address
+from crawler.items import Value
+from crawler.listings import JSON, ListingSpider, Member, Page, json_list
+from labeling.sites import SITES, Dropped, site_named
+from labeling.sites.handles import account_on
+
+OPT_OUTS = ("noindex", "bot", "group", "moved", "suspended", "limited", "memorial")
+
+
+class MastodonSpider(ListingSpider):
+    """Links in the profile fields of the members who chose to be in a server's directory."""
+
+    name = "mastodon"
+    needs = "the address of each server, such as https://social.example"
+    terms = "Each server's own, at /api/v1/instance/terms_of_service. Some forbid automated collection."
+    step = 80
+
+    @cached_property
+    def domains(self) -> dict[str, str]:
+        """The domain in each server's handles, which need not be the host of its pages."""
+        return {}
+
+    async def prepare(self, seed: str) -> None:
+        named = (await self.optional_json(f"{seed}/api/v2/instance")).get("domain")
+        named = named or (await self.optional_json(f"{seed}/api/v1/instance")).get("uri")
+        self.domains[seed] = host_of((isinstance(named, str) and web_address(named)) or seed)
+        if self.domains[seed] != host_of(seed):
+            self.store.add_alias(host_of(seed), self.domains[seed])
+
+    def page_request(self, seed: str, cursor: str) -> Request:
+        return Request(f"{seed}/api/v1/directory?local=true&order=new&limit={self.step}&offset={cursor}", headers=JSON)
+
+    async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
+        accounts = json_list(response)
+        return Page(str(int(cursor) + len(accounts)) if accounts else None, accounts)
+
+    def read_member(self, record: Any, seed: str) -> Member:
+        name = record.get("acct") or record["username"]
+        address = f"{seed}/@" + name
+        if "@" in name:  # only an account's own server tells whether it has opted out
+            return Member(Dropped("on another server"), address)
+        account = account_on(SITES["mastodon"], name, self.domains[seed])
+        values = [value for field in record.get("fields") or () for value in field_values(field)]
+        return Member(account, address, values, opt_out(record))
+
+
+def opt_out(account: dict[str, Any]) -> str | None:
+    """Why the account is not to be collected, if it is not."""
+    if account.get("discoverable") is False:
+        return "hidden"
+    if re.search(r"#(<span>)?nobots?\b", f"{account.get('note')} {account.get('fields')}", re.IGNORECASE):
+        return "#nobot"
+    return next((flag for flag in OPT_OUTS if account.get(flag)), None)
+
+
+def field_values(field: dict[str, Any]) -> list[Value]:
+    """A field's links. Mentions and hashtags name others, and plain text counts only under the name of a site."""
+    label, html = field.get("name") or "", field.get("value") or ""
+    root = Selector(html, type="html").root
+    if not (anchors := list(root.iter("a"))):
+        return [Value(label, "".join(root.itertext()))] if site_named(label) else []
+    own = [a for a in anchors if a.get("href") and not {"mention", "hashtag"} & set(a.get("class", "").split())]
+    return [Value(label, a.get("href"), bool(field.get("verified_at")) and len(anchors) == 1) for a in own]

@@ -1,0 +1,90 @@
+"""Personal sites and blogs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from urllib.parse import urljoin, urlsplit
+
+from scrapy import Request
+from scrapy.http import HtmlResponse
+
+from crawler import home_pages
+from crawler.addresses import host_of
+from crawler.base import MOST_VALUES, Job, SourceSpider, as_html, parsing
+from crawler.errors import DisallowedError, GoneError, OtherShardError, PageError
+from crawler.items import Value, Visit
+from crawler.manners.noindex import says_noindex
+from crawler.manners.pace import WIDTH_WITHOUT_DELAY
+from crawler.store import Due
+from db.engine import exists
+from db.errors import MobiusError
+from labeling.profiles import Profile
+
+NO_SEED = "The websites spider has no seed, and no lead is stored. Give it home pages to read."
+
+
+class WebsitesSpider(SourceSpider):
+    """Accounts that a home page claims with rel="me", its own h-card or JSON-LD sameAs."""
+
+    name = "websites"
+    needs = "the addresses of home pages, or none to follow the leads that other sources have stored"
+    terms = "Each site's own. Only the page named is read."
+
+    def check_options(self) -> None:
+        super().check_options()
+        if not self.options.seeds.urls and not exists(self.options.database):
+            raise MobiusError(NO_SEED)
+
+    def jobs(self) -> Iterable[Job]:
+        """One job per host, so that a slow host holds up no other."""
+        if not (urls := self.options.seeds.urls or list(self.store.leads())):
+            raise MobiusError(NO_SEED)
+        if forgotten := self.store.forgotten(map(Profile, urls)):
+            self.summary.skipped["forgotten"] = len(forgotten)
+        wanted = [url for url in self.in_shard(urls) if url not in forgotten]
+        due, self.summary.fresh = self.store.due(wanted, self.stale_before)
+        self.summary.reached_limit = len(due) > (self.options.limit or len(due))
+        by_host = defaultdict(list)
+        for page in due[: self.options.limit]:
+            by_host[host_of(page.url)].append(page)
+        for pages in by_host.values():
+            shared = iter(pages)
+            yield from (self.visits(shared) for _ in pages[: 1 if self.delay else WIDTH_WITHOUT_DELAY])
+
+    async def visits(self, pages: Iterator[Due]) -> Job:
+        """Read the pages. One that is gone or forbidden retracts its links, and a passing fault changes nothing."""
+        for _, url, was_read in pages:
+            try:
+                response = as_html(await self.download(Request(url)))
+                with parsing():
+                    visit = Visit([Profile(url, self.read_values(response, url))], page=url)
+                self.summary.pages += 1
+            except (DisallowedError, GoneError) as error:
+                self.summary.lose(url, error.reason)
+                self.summary.pages += was_read and isinstance(error, GoneError)
+                visit = Visit([Profile(url)], page=url, read=False)
+            except OtherShardError as error:
+                self.summary.skipped[error.reason] += 1
+                moved = urljoin(error.url, urlsplit(url).path) if error.url.endswith("/robots.txt") else error.url
+                visit = Visit([Profile(url, [Value("website", moved)])], page=url)
+            except PageError as error:
+                self.summary.lose(url, error.reason)
+                visit = Visit(page=url, read=False)
+            yield visit
+
+    def read_values(self, response: HtmlResponse, url: str) -> list[Value]:
+        """What the page claims, unless it opts out."""
+        if says_noindex(response):
+            self.summary.skipped["noindex"] += 1
+            return []
+        values = home_pages.rel_me_values(response)
+        nodes, broken = home_pages.json_ld_nodes(response)
+        if broken:
+            self.summary.skipped["broken JSON-LD"] += broken
+        more = home_pages.own_card_urls(response, [url, response.url, *(value.text for value in values)])
+        more += home_pages.owner_same_as(nodes) if nodes else []
+        known = {url, response.url, *(value.text for value in values)}
+        values += [Value("", text) for text in dict.fromkeys(more) if text not in known]
+        if len(values) > MOST_VALUES:
+            self.summary.skipped["too many links"] += 1
+            return []
+        return values

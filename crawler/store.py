@@ -1,0 +1,126 @@
+"""One crawl's use of the database: what is due, and committing links together with progress."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from crawler.items import Visit
+from crawler.summary import Summary
+from db import crawl_state
+from db.engine import reading, writing
+from db.schema import now
+from labeling import aliases, leads, profiles, runs, tombstones
+from labeling.keys import hashed
+from labeling.profiles import Profile
+from labeling.sites import page_key
+
+URLS_AT_ONCE = 5_000
+
+
+class Due(NamedTuple):
+    """A page to fetch, and the outcome of the last visit."""
+
+    visited_at: datetime
+    url: str
+    was_read: bool
+
+
+class Store:
+    """Starts a run, and adds what it stores to the summary."""
+
+    def __init__(self, engine: sa.Engine, summary: Summary) -> None:
+        self.engine, self.summary, self.source = engine, summary, summary.source
+        with writing(engine) as connection:
+            self.key = crawl_state.Keys(connection)
+            self.pauses = crawl_state.pauses(connection)
+            self.run = runs.start(connection, self.source, "crawl")
+        summary.run = self.run.id
+
+    def leads(self) -> Iterator[str]:
+        """The pages that profiles and imports have named as their owner's website."""
+        after = None
+        with reading(self.engine) as connection:
+            while rows := leads.page(connection, after, URLS_AT_ONCE):
+                yield from (url for _, url in rows)
+                after = rows[-1][0]
+
+    def forgotten(self, owners: Iterable[Profile]) -> set[str]:
+        """The addresses of those owners whom `forget` has erased. They are neither fetched nor noted."""
+        with reading(self.engine) as connection:
+            if not tombstones.count(connection):
+                return set()
+            addresses = {owner.key: owner.address for owner in owners}
+            by_id = dict(zip(hashed(addresses).tolist(), addresses.values(), strict=True))
+            return {by_id[target] for target in tombstones.buried(connection, by_id)}
+
+    def due(self, urls: Sequence[str], read_before: datetime) -> tuple[list[Due], int]:
+        """The pages not read since a moment, each once and longest unvisited first, and the number of the others."""
+        due, fresh, seen = [], 0, set[int]()
+        with reading(self.engine) as connection:
+            for start in range(0, len(urls), URLS_AT_ONCE):
+                keys = [(self.key(page_key(url)), url) for url in urls[start : start + URLS_AT_ONCE]]
+                visits = crawl_state.visits(connection, self.source, [key for key, _ in keys])
+                for key, url in keys:
+                    if key in seen:
+                        continue
+                    seen.add(key)
+                    visited_at, read = visits.get(key, (datetime.min, False))
+                    if read and visited_at >= read_before:
+                        fresh += 1
+                    else:
+                        due.append(Due(visited_at, url, read))
+        return sorted(due, key=lambda page: page.visited_at), fresh
+
+    def latest_pass(self, listing: str) -> crawl_state.Pass | None:
+        """How far earlier runs came in a listing."""
+        with reading(self.engine) as connection:
+            return crawl_state.latest_pass(connection, self.source, self.key(listing))
+
+    def pause_left(self, host: str) -> float:
+        """The seconds that remain of a pause which the host asked of an earlier run."""
+        until = self.pauses.get(self.key(host)) if self.pauses else None
+        return max(0.0, (until - now()).total_seconds()) if until else 0.0
+
+    def remember_pause(self, host: str, seconds: float) -> None:
+        """Store a pause at once: a run that is killed during it must not cut it short."""
+        until = now() + timedelta(seconds=seconds)
+        with writing(self.engine) as connection:
+            crawl_state.save_pause(connection, self.key(host), until)
+
+    def add_alias(self, web_host: str, handle_domain: str) -> None:
+        """Record that a federated server's handles name another domain than its pages."""
+        with writing(self.engine) as connection:
+            aliases.add(connection, web_host, handle_domain)
+
+    def commit(self, visits: Sequence[Visit]) -> None:
+        """Store the links of some pages and the progress past them, in one transaction."""
+        seen = [profile for visit in visits for profile in visit.profiles]
+        pages = {self.key(page_key(visit.page)): visit.read for visit in visits if visit.page}
+        passes = [(visit.listing, visit.progress) for visit in visits if visit.listing and visit.progress]
+        with writing(self.engine) as connection:
+            taken = profiles.take_profiles(connection, self.run, seen) if seen else None
+            crawl_state.save_visits(connection, self.source, pages)
+            for listing, progress in dict(passes).items():
+                crawl_state.save_pass(connection, self.source, self.key(listing), progress)
+            absent = sum(
+                profiles.retract_absent(connection, self.run, listing, progress.started_at)
+                for listing, progress in passes
+                if progress.cursor is None and progress.whole
+            )
+        self.summary.retracted += absent
+        if taken:
+            self.summary.profiles += sum(bool(profile.values) for profile in seen)
+            self.summary.links += taken.links
+            self.summary.new_links += taken.new_links
+            self.summary.retracted += taken.retracted
+            self.summary.leads += taken.leads
+            self.summary.dropped.update(taken.dropped)
+
+    def finish(self) -> None:
+        """Close the run, which also brings identities up to date."""
+        lost = {f"page lost: {reason}": count for reason, count in self.summary.lost.items()}
+        with writing(self.engine) as connection:
+            runs.count_drops(connection, self.run, {**lost, **self.summary.skipped})
+            runs.finish(connection, self.run, self.summary.status, self.summary.counts())

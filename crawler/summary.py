@@ -1,0 +1,81 @@
+"""What a crawl did, for its progress line and its closing summary."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Summary:
+    """`lost` counts pages, `skipped` profiles and `dropped` values, each by reason."""
+
+    source: str
+    run: int = 0
+    status: str = "finished"
+    pages: int = 0
+    fresh: int = 0
+    profiles: int = 0
+    links: int = 0
+    new_links: int = 0
+    retracted: int = 0
+    leads: int = 0
+    other_shards: int = 0
+    reached_limit: bool = False
+    lost: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    dropped: Counter[str] = field(default_factory=Counter)
+    first_lost: dict[str, str] = field(default_factory=dict)
+
+    def lose(self, url: str, reason: str) -> None:
+        """Count a lost page, and keep one address for each reason."""
+        self.lost[reason] += 1
+        self.first_lost.setdefault(reason, url)
+
+    @property
+    def fetched_nothing(self) -> bool:
+        """Whether every page failed. Having nothing left to fetch is no failure."""
+        return bool(self.lost) and not self.pages and not self.fresh
+
+    def counts(self) -> dict[str, int]:
+        """The totals that are kept with the run."""
+        names = ("pages", "fresh", "profiles", "links", "new_links", "retracted", "leads")
+        return {name: getattr(self, name) for name in names} | {"lost_pages": self.lost.total()}
+
+    def as_json(self) -> dict[str, Any]:
+        """Everything, as one document."""
+        return vars(self) | {name: dict(getattr(self, name).most_common()) for name in ("lost", "skipped", "dropped")}
+
+    def progress(self) -> str:
+        """One line on a crawl under way."""
+        pages = f"{_some(self.pages, 'page')} read, {self.lost.total():,} lost"
+        return f"Crawling {self.source}: {pages}, {_some(self.links, 'link')}"
+
+    def why_nothing(self) -> str:
+        """The commonest reasons for which pages were lost."""
+        reasons = "; ".join(f"{reason}, at {self.first_lost[reason]}" for reason, _ in self.lost.most_common(3))
+        return f"The crawl could fetch nothing: {reasons}. Check the seeds; `mobius sources` says what each must be."
+
+    def lines(self) -> list[str]:
+        """The closing summary."""
+        lines = [
+            f"Run {self.run}, {self.source}: read {_some(self.pages, 'page')} with {_some(self.profiles, 'profile')}.",
+            f"{_some(self.links, 'link')} ({self.new_links:,} new), {self.retracted:,} retracted, "
+            f"{_some(self.leads, 'lead')} to websites.",
+        ]
+        for title, counts in (("Pages lost", self.lost), ("Skipped", self.skipped), ("Values dropped", self.dropped)):
+            lines += [f"{title}:"] if counts else []
+            for reason, count in counts.most_common():
+                example = f"  {self.first_lost[reason]}{' …' * (count > 1)}" if counts is self.lost else ""
+                lines.append(f"{count:>8,}  {reason}{example}")
+        if self.fresh:
+            lines.append(f"{_some(self.fresh, 'seed')} already read within --max-age.")
+        if self.other_shards:
+            lines.append(f"{_some(self.other_shards, 'seed')} left to other shards.")
+        if self.status == "interrupted" or self.reached_limit:
+            stop = "Interrupted" if self.status == "interrupted" else "Stopped at --limit"
+            lines.append(f"{stop}. What was read is stored, and the same command continues from here.")
+        return lines
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

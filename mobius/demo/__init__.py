@@ -1,0 +1,1 @@
+"""The whole chain, run on invented people who are served from loopback."""

@@ -1,0 +1,99 @@
+"""Which links on a page are its owner's."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scrapy.http import HtmlResponse
+
+from crawler import home_pages
+
+HOME = "https://kel.example/"
+OWN, OTHER = "https://github.com/kel", "https://github.com/zor"
+
+
+def page(html):
+    return HtmlResponse(HOME, body=html, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("html", "values"),
+    [
+        (f'<link rel="ME" href=" {OWN} ">', [("", OWN)]),
+        (
+            f'<a rel="noopener\tme" href="{OWN}"></a><a rel="home friend" href="{OTHER}"></a><a rel="me"></a>',
+            [("", OWN)],
+        ),
+        ('<base href="https://github.com/"><a rel="me" href="kel"></a>', [("", OWN)]),
+        (
+            '<a rel="me" href="//s.example/@kel"><i class="fa-mastodon"></i></a>',
+            [("mastodon", "https://s.example/@kel")],
+        ),
+        ('<a rel="me" href="https://shop.example/@kel">Shop</a>', [("", "https://shop.example/@kel")]),
+    ],
+)
+def test_rel_me(html, values):
+    assert [value[:2] for value in home_pages.rel_me_values(page(html))] == values
+
+
+@pytest.mark.parametrize("name", ["xfn-all", "xfn-elsewhere"])
+def test_the_microformats_test_pages(name, shared):
+    values = home_pages.rel_me_values(page((shared / f"samples/{name}.html").read_text()))
+    assert [value.text for value in values] == json.loads((shared / f"samples/{name}.json").read_text())["rels"]["me"]
+
+
+def card(name, *urls, inner="", kind="h-card"):
+    links = "".join(f'<a class="u-url" href="{url}"></a>' for url in urls)
+    return f'<div class="{kind}"><b class="p-name">{name}</b>{links}{inner}</div>'
+
+
+@pytest.mark.parametrize(
+    ("html", "found"),
+    [
+        (card("Kel", "/", OWN) + card("A commenter", "https://zor.example", OTHER), True),
+        (card("Kel", "https://x.com/kel/", OWN), True),
+        (card("Kel", "/", OWN, inner=card("Employer", OTHER, kind="p-org h-card")), True),
+        (f'<article class="h-entry">{card("Kel", "/", OWN, kind="p-author h-card")}</article>', True),
+        (card("Kel", "/", OWN) + card("Zor", "/", OTHER), False),
+        (card("Acme", "/", OWN, inner='<i class="p-org">Acme</i>'), False),
+        (card("Kel", OWN), False),
+    ],
+)
+def test_only_the_pages_own_card_counts(html, found):
+    urls = home_pages.own_card_urls(page(html), [HOME, "https://x.com/kel"])
+    assert (OWN in urls, OTHER in urls) == (found, False)
+
+
+KEL = {"@type": "Person", "@id": "#kel", "sameAs": OWN}
+ZOR = {"@type": ["Person"], "@id": "#zor", "sameAs": [OTHER, None]}
+ARTICLE = {"@type": "Article", "author": {"@id": "#zor"}}
+
+
+@pytest.mark.parametrize(
+    ("document", "urls"),
+    [
+        (KEL, [OWN]),
+        ([KEL, KEL], [OWN]),
+        ([{"@type": "ProfilePage", "mainEntity": KEL}, ZOR], [OWN]),
+        ({"@graph": [{"@type": "WebSite", "publisher": {"@id": "#kel"}}, KEL, ARTICLE, ZOR]}, [OWN]),
+        ({"@graph": [ARTICLE, ZOR]}, []),
+        ({"@type": "BlogPosting", "author": ZOR}, []),
+        ({"@type": "Organization", "sameAs": [OTHER], "founder": ZOR}, []),
+        ([KEL, ZOR], []),
+    ],
+)
+def test_same_as_is_of_one_person_who_owns_the_page(document, urls):
+    nodes, broken = home_pages.json_ld_nodes(
+        page(f'<script type="application/ld+json">{json.dumps(document)}</script>')
+    )
+    assert (home_pages.owner_same_as(nodes), broken) == (urls, 0)
+
+
+WORDS = st.sampled_from(["@type", "@id", "@graph", "sameAs", "author", "mainEntity", "Person", "ProfilePage", OWN])
+
+
+@given(st.recursive(st.none() | st.integers() | WORDS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner)))
+def test_any_json_gives_a_list_of_text(document):
+    nodes, _ = home_pages.json_ld_nodes(page(f'<script type="application/ld+json">{json.dumps(document)}</script>'))
+    assert all(isinstance(url, str) for url in home_pages.owner_same_as(nodes))
