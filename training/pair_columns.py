@@ -48,7 +48,7 @@ def numbered(
 def _texts(column: "pd.Series[Any]") -> pa.Array:
     if pd.api.types.is_float_dtype(column):  # how pandas reads all-digit usernames beside an empty cell
         column = column.convert_dtypes()
-    texts = pa.array(column.astype("str"), from_pandas=True)
+    texts = pa.array(column.array if isinstance(column.dtype, pd.StringDtype) else column.astype("str"))
     return (texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts).cast(pa.large_string())
 
 

@@ -52,7 +52,7 @@ LEARNERS: dict[str, Callable[[int], Learner]] = {
 def tuned_logistic_regression(
     matrix: Matrix, labels: NDArray[np.bool_], identities: NDArray[Any], seed: int
 ) -> Learner:
-    """Fitted to all these pairs, with the penalty that had the least log loss on a held-out part of their identities."""
+    """Fitted to all these pairs, with the penalty of least log loss on a held-out part of their identities."""
     held_out = among_first(identities, int(len(np.unique(identities)) * VALIDATION_SHARE), seed)
     learner, losses = logistic_regression().set_params(warm_start=True), {}
     with threadpool_limits(1):  # more threads would sum in another order, and give another model

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from training.compiled import kernel
 from training.features.spelling import LETTERS, NO_LETTER, Bytes, Matrix, Spelling, Starts
+from training.pairs import MAX_LENGTH
 
 OF_NAME = {"dictionary_words": "limited vocabulary"}
 
@@ -51,7 +52,8 @@ def automaton(nodes: Nodes) -> Automaton:
 def measure_names(spelling: Spelling, words: Automaton, out: Matrix, at: int) -> None:
     """Write each name's count of words to column `at`."""
     last_seen_in = np.full(len(words.word), -1, np.int32)
-    _count(spelling.letters, spelling.latin_starts, *words, last_seen_in, out, at)
+    ending, queue = np.empty(len(spelling.letters), np.uint16), np.empty(MAX_LENGTH, np.uint16)
+    _count(spelling.letters, spelling.latin_starts, *words, last_seen_in, ending, queue, out, at)
 
 
 @kernel
@@ -76,16 +78,26 @@ def _count(
     word: Nodes,
     shorter: Nodes,
     last_seen_in: NDArray[np.int32],
+    ending: Nodes,
+    queue: Nodes,
     out: Matrix,
     at: int,
 ) -> None:
+    # Two passes: with no unpredictable branch in the first, the processor fetches the moves of several names at once.
     for name in range(len(starts) - 1):
-        node, count = np.uint16(0), 0
+        node = np.uint16(0)
         for position in range(starts[name], starts[name + 1]):
             node = moves[node, letters[position]]
-            found = word[node]
-            while found:
-                count += last_seen_in[found] != name
-                last_seen_in[found] = name
-                found = shorter[found]
+            ending[position] = word[node]
+    for name in range(len(starts) - 1):
+        count, waiting = 0, 0
+        for position in range(starts[name], starts[name + 1]):
+            queue[np.uint64(waiting)] = ending[position]
+            waiting += ending[position] != 0
+        while waiting:
+            found = queue[np.uint64(waiting - 1)]
+            count += last_seen_in[found] != name
+            last_seen_in[found] = name
+            queue[np.uint64(waiting - 1)] = shorter[found]
+            waiting -= shorter[found] == 0
         out[name, at] = count

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import kernel
+from training.compiled import inline, kernel
 from training.features.spelling import NO_LETTER, Bytes, Matrix
 from training.pairs import Pairs
 
@@ -17,12 +17,18 @@ OF_PAIR = {
     "letters_cosine": "similar usernames",
     "letters_jaccard_distance": "similar usernames",
 }
+TIMES_LOG = np.arange(2048) * np.log2(np.maximum(np.arange(2048), 1))
 
 
 def measure_pairs(pairs: Pairs, letter_counts: Bytes, out: Matrix, at: int) -> None:
     """Write OF_PAIR from column `at` on."""
     pooled, shared = np.zeros((2, NO_LETTER + 1), np.uint32)
     _compare(letter_counts, pairs.candidates, pairs.starts, pairs.priors, pooled, shared, out, at)
+
+
+@inline
+def _times_log(count: int) -> float:
+    return TIMES_LOG[np.uint64(count)] if count < len(TIMES_LOG) else count * math.log2(count)
 
 
 @kernel
@@ -53,12 +59,13 @@ def _compare(
             either += own + their > 0
 
         # With nothing in common the divergence is 1. Each shared letter lowers it; the others need no logarithm.
-        divergence = 1.0
+        lowered = 0.0
         for k in range(both):
-            p, q = counts[candidate, shared[k]] / own_total, pooled[shared[k]] / their_total
-            divergence += (p * math.log2(p / (p + q)) + q * math.log2(q / (p + q))) / 2
+            p, q = counts[candidate, shared[k]] * their_total, pooled[shared[k]] * own_total  # on one denominator
+            lowered += _times_log(p + q) - _times_log(p) - _times_log(q)
+        divergence = 1 - lowered / max(2 * own_total * their_total, 1)
         for letter in range(NO_LETTER):
             pooled[letter] = 0
-        out[pair, at] = divergence if divergence > 1e-14 else 0.0
+        out[pair, at] = divergence if divergence > 1e-12 else 0.0
         out[pair, at + 1] = product / math.sqrt(max(own_square * their_square, 1))
         out[pair, at + 2] = 1 - both / max(either, 1)
