@@ -9,6 +9,7 @@ from numba.core import event
 
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
+REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
 
 def kernel(function: Function) -> Function:
@@ -18,8 +19,13 @@ def kernel(function: Function) -> Function:
 
 def vector_kernel(function: Function) -> Function:
     """A kernel that may reorder its sums, which lets the compiler use vector instructions."""
-    flags = {"reassoc", "contract", "nsz", "arcp"}
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=REORDER)(function))
+
+
+def bare_kernel(function: Function) -> Function:
+    """A vector kernel that allocates nothing, and so need not count references to the arrays that it passes on."""
+    options = {"fastmath": REORDER, "_nrt": False}
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
 
 
 def inline(function: Function) -> Function:

@@ -39,3 +39,10 @@ def threads(function: Callable[[Shared, Chunk], Result], shared: Shared, chunks:
 def spans(count: int, size: int) -> Iterator[tuple[int, int]]:
     """The starts and stops that cut `count` items into chunks of `size`."""
     return ((start, min(start + size, count)) for start in range(0, count, size))
+
+
+def one_thread(
+    function: Callable[[Shared, Chunk], Result], shared: Shared, chunks: Iterable[Chunk]
+) -> Iterator[Result]:
+    """The calling thread alone, for work that is itself one worker's chunk."""
+    return (function(shared, chunk) for chunk in chunks)

@@ -1,0 +1,41 @@
+"""Fitting a default model: the starter's network, carried on with the user's own identities."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+
+from training import model_file
+from training.recipes import Arrays
+from training.recipes.default import episodes
+from training.recipes.default.learning import BATCH, descend
+from training.recipes.default.population import OWNERS, table
+from training.recipes.default.storage import LAYERS
+
+log = logging.getLogger(__name__)
+ROUNDS, PASSES = 8, 2
+RATE, PULL = 1e-3, 1.0
+MOST_STRETCHES = 340_000  # a table of 20 MB
+
+
+def adapted(pairs: pd.DataFrame, seed: int) -> Arrays:
+    """The recipe draws its own false pairs, so it reads only the true ones, which list each identity's accounts."""
+    starter, rng = model_file.load(model_file.STARTER).arrays, np.random.default_rng(seed)
+    accounts = pairs.loc[pairs["label"] == 1, ["identity", "site", "candidate"]]
+    accounts = accounts.rename(columns={"candidate": "username"}).reset_index(drop=True)
+    found = []
+    for number in range(ROUNDS):
+        log.info("Rehearsing: round %d of %d", number + 1, ROUNDS)
+        for job in (episodes.scoring, episodes.matching, episodes.matching):
+            aside, others = episodes.set_aside(accounts, rng.uniform(0.15, 0.5), rng)
+            # Now and then nothing is known beforehand, as when lists come from another population.
+            found += job(starter, aside, others if rng.random() > 0.15 else others[:0], rng)
+    layers = [starter[name] for name in LAYERS]
+    if found:
+        examples = episodes.standardised(found, starter["centre"], starter["scale"])
+        layers = descend(layers, examples, PASSES * len(examples.labels) // BATCH, RATE, PULL, layers, rng)
+    rows, owners = episodes.counted(accounts)
+    if len(rows) > MOST_STRETCHES:
+        rows = rows[rows[:, OWNERS] > np.sort(rows[:, OWNERS])[-MOST_STRETCHES]]
+    fitted = {"stretches": table(rows), "owners": np.array([owners], np.uint32)}
+    return {**starter, **fitted, **dict(zip(LAYERS, layers, strict=True))}

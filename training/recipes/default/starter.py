@@ -1,0 +1,66 @@
+"""Building the starter model from invented people: `python -m training.recipes.default.starter`."""
+
+import logging
+from collections.abc import Iterator
+
+import numpy as np
+
+from training import model_file
+from training.invented import people
+from training.invented.community import Kind
+from training.model import Model
+from training.recipes import Arrays
+from training.recipes.default import episodes
+from training.recipes.default.evidence import NAMES
+from training.recipes.default.learning import BATCH, descend, random_layers
+from training.recipes.default.lexicon import lexicon
+from training.recipes.default.population import KEPT, table
+from training.recipes.default.storage import LAYERS
+
+log = logging.getLogger(__name__)
+KINDS: tuple[Kind, ...] = ("people", "people", "officials", "organisations")
+COMMUNITIES, SMALLEST, LARGEST = 90, 1_500, 14_000
+WIDTHS = (128, 32, 32)
+PASSES, RATE, PULL = 3, 3e-3, 0.05
+
+
+def starter(communities: int = COMMUNITIES, seed: int = 0) -> Model:
+    """A default model that knows how usernames are made, and nothing of what is common in any one population."""
+    rng, tokens = np.random.default_rng(seed), lexicon()
+    found = list(_rehearsals(tokens, communities, rng))
+    sample = np.concatenate([examples.features[::10] for examples in found]).astype(np.float64)
+    centre, scale = sample.mean(axis=0).astype(np.float32), (sample.std(axis=0) + 1e-3).astype(np.float32)
+    examples = episodes.standardised(found, centre, scale)
+    steps = PASSES * len(examples.labels) // BATCH
+    layers = descend(random_layers(len(NAMES), WIDTHS, rng), examples, steps, RATE, PULL, None, rng)
+    arrays = {
+        **tokens,
+        "stretches": table(np.zeros((0, KEPT + 1), np.uint32)),
+        "owners": np.zeros(1, np.uint32),
+        "features": np.array(NAMES),
+        "centre": centre,
+        "scale": scale,
+        **dict(zip(LAYERS, layers, strict=True)),
+    }
+    return Model("default", arrays, {"seed": seed, "trained_on": {"invented_communities": communities}})
+
+
+def _rehearsals(tokens: Arrays, communities: int, rng: np.random.Generator) -> Iterator[episodes.Examples]:
+    """Episodes in which the model was trained on no one, on the same community, on a few of it, or on another."""
+    foreign = people(SMALLEST, int(rng.integers(2**31)))
+    for number in range(communities):
+        log.info("Inventing community %d of %d", number + 1, communities)
+        size = int(SMALLEST * (LARGEST / SMALLEST) ** rng.random())
+        accounts = people(size, int(rng.integers(2**31)), KINDS[number % len(KINDS)])
+        shares = rng.uniform(0.08, 0.25), rng.uniform(0.15, 0.5), rng.choice([0.01, 0.05, 0.2, 0.9])
+        for job, share in zip((episodes.scoring, episodes.matching, episodes.matching), shares, strict=True):
+            aside, others = episodes.set_aside(accounts, share, rng)
+            few, _ = episodes.set_aside(others, 0.02 ** rng.random(), rng)
+            trained = [others[:0], others, few, foreign][rng.choice(4, p=[0.35, 0.35, 0.15, 0.15])]
+            yield from job(tokens, aside, trained, rng)
+        foreign = accounts
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    model_file.STARTER.write_bytes(model_file.write(starter()))
