@@ -23,7 +23,7 @@ def featurize(pairs: pd.DataFrame, set: str = "paper", model: "Model | None" = N
     >>> featurize(pd.DataFrame({"candidate": ["isears"], "priors": ["ivan.sears"]})).shape
     (1, 414)
     """
-    return feature_table(feature_set(set, model and model.fitted), pairs)
+    return feature_table(feature_set(set, model.fitted if model else None), pairs)
 
 
 def featurize_file(chosen: FeatureSet, pairs: Path, out: Path, scheduler: str | None = None) -> int:

@@ -48,4 +48,4 @@ def _read(path: Path, method: str) -> pd.DataFrame:
             f"{path}: Row {faulty.index[0]} has the {column} {faulty.iloc[0][:40]!r}. Give a finite number."
         )
     named = table["method"].str.strip().replace("", method) if "method" in table else method
-    return table[keys].apply(lambda texts: texts.str.strip()).assign(score=scores, method=named)
+    return pd.DataFrame({**{key: table[key].str.strip() for key in keys}, "score": scores, "method": named})

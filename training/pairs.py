@@ -1,6 +1,5 @@
 """Pairs as the arrays that kernels read."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -9,20 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from db.errors import MobiusError
+from labeling.sites import handles
 
 if TYPE_CHECKING:
     import pandas as pd
 
     RowNames = Sequence[Any] | pd.Index[Any]
 
-MAX_LENGTH = 100
+MAX_LENGTH = handles.LONGEST_USERNAME
 MAX_PRIORS = 1_000
 SEPARATOR = "|"
 
 
 def canonical(name: str) -> str:
     """The form in which usernames are compared: stripped, in lower case, with accents composed."""
-    return unicodedata.normalize("NFC", name.strip().lower())
+    return handles.canonical(name.strip())
 
 
 @dataclass(frozen=True)

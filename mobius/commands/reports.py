@@ -52,19 +52,16 @@ def evaluate(
       mobius evaluate --out report
       mobius evaluate people --model starter --scores mine.csv --out report
     """
-    from db.engine import open_database
     from mobius.report_folder import check_folder, write_report
     from mobius.score_files import read_scores
     from training.evaluation.stored import evaluate_stored
-    from training.model_choice import choose
 
     if out:
         check_folder(out)
     elif mistakes and not json:
         context.fail("--mistakes lists them in the report. Give --out DIR or --json as well.")
     others = read_scores(scores or [])
-    with open_database(database_url(context)) as engine:
-        results = evaluate_stored(engine, choose(database_url(context), model), dataset, seed, others, mistakes)
+    results = evaluate_stored(database_url(context), model, dataset, seed, others, mistakes)
     page = None
     if out:
         from training.reports.evaluation import report

@@ -120,7 +120,7 @@ def _methods(model: Model, train: pd.DataFrame, test: pd.DataFrame, negatives: p
 def _worst_mistakes(model: Model, test: pd.DataFrame, weights: Floats, count: int) -> pd.DataFrame:
     """The false pairs of greatest weight and the true pairs of least, `count` of each."""
     wrong = test[["candidate", "priors", "label"]].assign(weight=weights)[(weights > 0) != test["label"].to_numpy(bool)]
-    worst = pd.concat(
+    worst: pd.DataFrame = pd.concat(
         [wrong[wrong["label"] == 0].nlargest(count, "weight"), wrong[wrong["label"] == 1].nsmallest(count, "weight")]
     )
     return worst.assign(why=model.explain(Pairs.from_frame(worst)) if len(worst) else [])

@@ -14,6 +14,7 @@ from training.evaluation.baselines import Baselines
 from training.evaluation.figures import Floats, Ranking
 from training.evaluation.resampling import estimates
 from training.evaluation.tasks import usernames
+from training.matching import link
 from training.model import Model
 from training.pairs import Pairs
 from training.scoring import weigh
@@ -30,8 +31,6 @@ def proposals(model: Model, left: pd.DataFrame, right: pd.DataFrame) -> dict[str
 
     MATCH is what `mobius match` does. The others score each left name's best owners by TF-IDF and by Jaro-Winkler.
     """
-    from training.matching import link
-
     known = usernames(right)
     links = link(model, usernames(left)[["owner", "username"]], known[["owner", "username"]])
     log.info("Linking two lists with the baselines")

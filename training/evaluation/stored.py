@@ -6,26 +6,28 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from db import model_store
-from db.engine import reading
+from db.engine import open_database, reading
 from db.errors import MobiusError
 from labeling import datasets
 from training.evaluation.evaluate import evaluate
 from training.evaluation.other_methods import OtherMethod
 from training.evaluation.results import Results
 from training.evaluation.tasks import sides
-from training.model_choice import Chosen
+from training.model_choice import STARTER, Chosen, choose
 from training.unseen import unseen_pairs
 
 
 def evaluate_stored(
-    engine: sa.Engine, chosen: Chosen, name: str | None, seed: int, others: Sequence[OtherMethod], mistakes: int
+    database: str, choice: str | None, name: str | None, seed: int, others: Sequence[OtherMethod], mistakes: int
 ) -> Results:
     """The evaluation on the dataset of that name. Without one: on the model's own, or else the newest."""
-    dataset = datasets.load(engine, name or _usual_dataset(engine, chosen))
-    if chosen.id is not None:
-        unseen = unseen_pairs(engine, [chosen.id], dataset.pairs)
-    else:  # the starter has seen no real identity, and a file does not say which it has seen
-        unseen = sides(dataset)[1] if chosen.is_starter else None
+    with open_database(database) as engine:
+        chosen = choose(database, choice)
+        dataset = datasets.load(engine, name or _usual_dataset(engine, chosen))
+        if chosen.id is not None:
+            unseen = unseen_pairs(engine, [chosen.id], dataset.pairs)
+        else:  # the starter has seen no real identity, and a file does not say which it has seen
+            unseen = sides(dataset)[1] if choice in (None, STARTER) else None
     results = evaluate(chosen.model, dataset, unseen, seed=seed, others=others, mistakes=mistakes)
     about = {"model": chosen.name, "recipe": chosen.model.recipe, **results.about}
     return replace(results, about=about)

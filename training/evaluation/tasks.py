@@ -53,7 +53,7 @@ def linking_lists(dataset: Dataset) -> tuple[pd.DataFrame, pd.DataFrame]:
     owners = owners.sample(min(len(owners), MOST_LINKED_IDENTITIES), random_state=random)
 
     def listed(absent: int, prefix: str, column: str) -> pd.DataFrame:
-        present = owners[np.arange(len(owners)) % 4 != absent].sample(frac=1, random_state=random)
+        present: pd.DataFrame = owners[np.arange(len(owners)) % 4 != absent].sample(frac=1, random_state=random)
         ids = [f"{prefix}{number + 1}" for number in range(len(present))]
         return present[["identity", column]].assign(id=ids).reset_index(drop=True)
 
@@ -74,4 +74,9 @@ def export_tables(dataset: Dataset) -> dict[str, pd.DataFrame]:
 
 def _shuffled_positives(dataset: Dataset) -> pd.DataFrame:
     _, test = sides(dataset)
-    return test[test["label"] == 1].sample(frac=1, random_state=dataset.seed).reset_index(drop=True)
+    return (
+        test[test["label"] == 1]
+        .sort_values([*COLUMNS, "site"])
+        .sample(frac=1, random_state=dataset.seed)
+        .reset_index(drop=True)
+    )

@@ -1,6 +1,7 @@
 """How accuracy depends on the number of priors, and on the amount of training data."""
 
 import logging
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,7 +20,7 @@ TRAINING_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 
 def by_prior_count(methods: Sequence[Method], test: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Each method's accuracy on the test pairs that have one prior, two, and so on."""
-    counts = test["priors"].str.split(SEPARATOR).str.len()
+    counts = test["priors"].str.count(re.escape(SEPARATOR)) + 1
     groups = counts.astype("str").where(counts < MANY_PRIORS, f"{MANY_PRIORS} or more").rename("priors")
     return by_group(methods, test, groups, seed).sort_values("priors", kind="stable", ignore_index=True)
 

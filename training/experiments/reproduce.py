@@ -65,7 +65,7 @@ def _baselines(train: pd.DataFrame, test: pd.DataFrame) -> list[Method]:
 def _other_learners(bench: Bench) -> dict[str, Learner]:
     """One after another, because liblinear has a single random generator for the whole process."""
     fitted = {}
-    for number, (name, make) in enumerate(LEARNERS.items(), 1):
-        log.info("Fitting learner %s of %s: %s", number, len(LEARNERS), name)
+    for name, make in LEARNERS.items():
+        log.info("Fitting the learners: %s", name)
         fitted[name] = make(bench.seed).fit(bench.train_matrix, bench.labels)
     return fitted

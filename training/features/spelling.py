@@ -53,7 +53,7 @@ def transliteration(text: str) -> str:
 
 def letter_numbers(latin: Bytes) -> Bytes:
     """0 to 25 for the letters a to z, and NO_LETTER for any other ASCII code."""
-    return np.minimum(latin - np.uint8(ord("a")), np.uint8(NO_LETTER))
+    return np.asarray(np.minimum(latin - np.uint8(ord("a")), np.uint8(NO_LETTER)))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -47,7 +47,7 @@ def report(results: Results) -> Report:
     ]
     if "mistakes" in tables:
         sections.append(_mistakes(tables["mistakes"]))
-    title = f"Evaluation on {about['dataset']['name']}"
+    title = f"Evaluation on dataset {about['dataset']['name']}"
     subtitle = f"How {about['model']} does on {about['test']['identities']:,} test identities, beside five baselines."
     return Report("evaluation", title, subtitle, results, headlines, sections, about["notes"])
 
@@ -130,8 +130,9 @@ def _linking(figures: pd.DataFrame, curves: pd.DataFrame, sizes: dict[str, int])
         f"match accepts {own['accepted']:,.0f} links, of which {own['accepted_right']:,.0f} are right.",
         f"One list holds a username of each of {sizes['left']:,} owners, and the other the remaining usernames of "
         f"{sizes['right']:,} owners. About a third of each list has no partner. Links are taken best first, one for "
-        f"each owner. “{WEIGHT}” ranks by the pair's weight, without letting rivals compete. Recall at 99% turns on a "
-        "handful of mistakes, so average precision is the steadier figure.",
+        f"each owner. “{WEIGHT}” ranks by the pair's weight, without letting rivals compete. MOBIUS itself proposes "
+        "only plausible links, which can end its curve early. Recall at 99% turns on a handful of mistakes, so "
+        "average precision is the steadier figure.",
         table(figures, {"method": "Method", **headers}),
         {
             "linking": plots.lines(

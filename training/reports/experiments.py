@@ -43,7 +43,7 @@ def report(results: Results) -> Report:
             "Fewer priors for the same people",
             tables["by_priors_kept"],
             "most_priors",
-            "Most priors kept",
+            "Priors kept",
             "Every pair keeps at most this many of its priors, chosen at random, and the model is fitted again.",
         ),
         _growth(
@@ -59,12 +59,12 @@ def report(results: Results) -> Report:
         f"The {len(NAMES)} features of Zafarani and Liu, learned from {about['train']['identities']:,} identities and "
         f"tested on {about['test']['identities']:,} others. Here MOBIUS means the paper recipe."
     )
-    title = f"The paper's experiments on {about['dataset']['name']}"
+    title = f"The paper's experiments on dataset {about['dataset']['name']}"
     return Report("experiments", title, subtitle, results, headlines, sections, about["notes"])
 
 
 def _learners(learners: pd.DataFrame) -> Section:
-    worst, *_, best = learners.sort_values("accuracy", kind="stable").to_dict("records")
+    worst, best = learners.sort_values("accuracy", kind="stable").iloc[0], best_of(learners, "accuracy")
     return Section(
         "Seven learners",
         f"On the same features, accuracy runs from {worst['accuracy']:.1%} ({worst['learner']}) to "
@@ -78,7 +78,7 @@ def _learners(learners: pd.DataFrame) -> Section:
 
 def _features(ranked: pd.DataFrame, accuracy: float) -> Section:
     top = ranked.head(TOP)
-    shown = top.assign(odds_ratio=top["odds_ratio"].map("×{:.3g}".format))
+    shown = top.assign(odds_ratio=top["odds_ratio"].map("× {:.2f}".format))
     return Section(
         f"The top {TOP} features",
         f"The feature that weighs most is {top['feature'].iloc[0]}. These {TOP} alone give an accuracy of "
@@ -99,7 +99,9 @@ def _behaviours(behaviours: pd.DataFrame) -> Section:
         f"The behaviour that does best alone is {alone['behaviour']}, at {alone['alone']:.1%}. The one most missed is "
         f"{needed['behaviour']}: without it, accuracy is {needed['without']:.1%}.",
         "The share is a behaviour's part of the summed sizes of the coefficients. The other two columns give the "
-        "accuracy when the model is fitted again to its features alone, and to all the others.",
+        "accuracy when the model is fitted again to its features alone, and to all the others. A linear model cannot "
+        "compare a candidate's value with its priors', so a behaviour without a feature that does so is at chance "
+        "alone.",
         table(behaviours, {"behaviour": "Behaviour", **headers}),
         {"behaviours": plots.dots(behaviours, "behaviour", "alone", "Accuracy with this behaviour alone")},
     )
@@ -109,8 +111,8 @@ def _growth(title: str, frame: pd.DataFrame, column: str, header: str, method: s
     first, last = frame.iloc[0], frame.iloc[-1]
     return Section(
         title,
-        f"As the number goes from {first[column]:,.0f} to {last[column]:,.0f}, accuracy goes from "
-        f"{first['accuracy']:.1%} to {last['accuracy']:.1%}.",
+        f"Accuracy is {first['accuracy']:.1%} when the number of {header.lower()} is {first[column]:,.0f}, and "
+        f"{last['accuracy']:.1%} when it is {last[column]:,.0f}.",
         method,
         table(frame, {column: header, "accuracy": "Accuracy"}),
         {f"by_{column}": plots.lines(frame, (column, "accuracy"), (header, "Accuracy"), counts=True)},

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from training.evaluation import baselines
 from training.evaluation.linking import MATCH, WEIGHT
@@ -54,13 +54,13 @@ def dots(table: pd.DataFrame, labels: str, value: str, title: str, series: str |
         axes.set_yticks(range(len(names)), [_label(name) for name in names])
         axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=title)
         axes.tick_params(axis="y", length=0)
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         if value == "odds_ratio":
             axes.axvline(1, color=GREY, linewidth=1)
             axes.set_xscale("log", base=2)
-            axes.xaxis.set_major_formatter(FuncFormatter(lambda number, _: f"{number:g}"))
+            axes.xaxis.set_major_formatter("{x:g}")
         else:
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
+            axes.xaxis.set_major_formatter(_percent)
         return _svg(axes, handles if series else {})
 
 
@@ -83,20 +83,22 @@ def lines(
         for name, part, colour in _series(table, series):
             leads = name in ("", MATCH)
             marker = "o" if len(part) <= 20 else ""
-            style = {"color": colour, "linewidth": 2.2 if leads else 1.3, "zorder": 3 if leads else 2}
-            (handles[name],) = axes.plot(part[x], part[y], marker=marker, markersize=4, **style)
+            style: dict[str, Any] = {"color": colour, "linewidth": 2.2 if leads else 1.3, "zorder": 3 if leads else 2}
+            # Precision does not fall in a straight line between two thresholds.
+            joined = "steps-pre" if columns == ("recall", "precision") else "default"
+            (handles[name],) = axes.plot(part[x], part[y], marker=marker, markersize=4, drawstyle=joined, **style)
             if leads and f"{y}_low" in part:
                 axes.fill_between(part[x], part[f"{y}_low"], part[f"{y}_high"], color=colour, alpha=0.14, linewidth=0)
         axes.set(xlabel=titles[0], ylabel=titles[1], **(limits or {}))
-        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(_percent)
         if counts:
             axes.set_xscale("log")
             ticks = _apart(sorted(set(table[x])))
             axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
             axes.xaxis.set_minor_locator(NullLocator())
         else:
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
+            axes.xaxis.set_major_formatter(_percent)
         return _svg(axes, handles if series else {})
 
 
@@ -125,6 +127,10 @@ def _svg(axes: Axes, legend: Mapping[str, Any]) -> str:
         )
     figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return text.getvalue()
+
+
+def _percent(share: float, _: object) -> str:
+    return f"{round(100 * share, 6):g}%"
 
 
 def _label(text: object) -> str:
