@@ -11,7 +11,6 @@ from labeling.sites.readings import Account, Dropped
 from labeling.sites.table import place_of_host
 from labeling.sites.values import address_in, read_value
 
-_ANY_SITE = own_site("")
 _PLAIN = re.compile(r"[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)?")
 _MEMBER_PATH = re.compile(
     r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
@@ -58,7 +57,7 @@ def read_username(value: str) -> Account | Dropped:
     text = tidy(value)
     if PLACEHOLDER.fullmatch(text.lower()):
         return readings.PLACEHOLDER if value.strip() else readings.EMPTY
-    address = address_in(text, _ANY_SITE)
+    address = address_in(text)
     if address and (address.path.strip("/") or SCHEME.match(text) or place_of_host(address.host)[1]):
         return account_of_address(address) or _unlisted_account(address)
     if SCHEME.match(text):

@@ -34,7 +34,11 @@ def account_of_address(address: Address, site: Site | None = None) -> Account | 
     if known and role:
         return account_on(known, role) if known.named_host_path.fullmatch(address.path) else readings.NOT_A_PROFILE
     site = known or site
-    return account_at(site, address.host, mended_path(address), address.query) if site else None
+    if not site:
+        return None
+    tag = f"#{address.fragment.rstrip('/')}"  # as in Discord's name#1234
+    path = mended_path(address) + (tag if re.fullmatch(site.suffix, tag) else "")
+    return account_at(site, address.host, path, address.query)
 
 
 def mended_path(address: Address) -> str:

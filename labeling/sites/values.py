@@ -37,6 +37,7 @@ class _Label(NamedTuple):
 
     site: Site | None = None
     takes_leads: bool = False
+    website: bool = False
     personal: bool = False
 
 
@@ -70,7 +71,7 @@ def _label(label: str, own_sites: bool) -> _Label:
     if name := site_named(label):
         return _Label(SITES[name])
     if is_website_label(label):
-        return _Label(takes_leads=True)
+        return _Label(takes_leads=True, website=True)
     if is_personal_label(label):
         return _Label(personal=True)
     name = plain_text(label.replace(":", " ").replace("|", " "))
@@ -99,7 +100,7 @@ def _read_untidy(text: str, label: _Label) -> Reading:
         return readings.EMAIL
     if federated := _FEDERATED.fullmatch(text):
         return _read_federated(federated, label)
-    if (address := address_in(text, label.site)) is not None:
+    if (address := address_in(text, label.website)) is not None:
         return _read_address(address, label)
     if SCHEME.match(text) or _OTHER_SCHEME.match(text):
         return readings.NOT_AN_ADDRESS
@@ -110,15 +111,15 @@ def _read_untidy(text: str, label: _Label) -> Reading:
     return _read_handle(text, label.site) if label.site else readings.NO_SITE
 
 
-def address_in(text: str, site: Site | None) -> Address | None:
-    """The text as an address, unless it could as well be a handle with dots on the site."""
+def address_in(text: str, website: bool = False) -> Address | None:
+    """The text as an address, unless it could as well be a handle with dots and is not announced as a website."""
     address = split_address(text.removeprefix("@"))
     if not address:
         return None
     known, role = place_of_host(address.host)
     if text.startswith("@") and not (role or (known and address.path)):
         return None
-    if site and not (known or SCHEME.match(text) or address.path.strip("/")):
+    if not (website or known or SCHEME.match(text) or address.path.strip("/") or text.lower().startswith("www.")):
         return None
     return unwrapped(address)
 

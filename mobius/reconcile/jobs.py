@@ -41,12 +41,6 @@ class Options:
     same_if: Sequence[str] = ()
     keep: Sequence[str] = ()
 
-    def __post_init__(self) -> None:
-        if not 0 < self.precision <= 1:
-            raise MobiusError(
-                f"A precision of {self.precision} is no share. Give one above 0 and at most 1, as in 0.99."
-            )
-
 
 def match_frames(
     model: Model,

@@ -40,21 +40,20 @@ def linked(
 
     open_left = _open_cells(left, settled["left"])
     open_right = _open_cells(right, settled["right"][:0] if many_to_one else settled["right"])
-    parts = [_shown(settled, left, right).assign(weight=np.nan, probability=1.0, decision="match")]
-    if len(open_left) and len(open_right):
-        still_open = rejected["left"].isin(open_left["owner"]) & rejected["right"].isin(open_right["owner"])
-        found = link(
-            model,
-            open_left.reset_index(drop=True),
-            open_right.reset_index(drop=True),
-            precision=precision,
-            many_to_one=many_to_one,
-            rejected=list(rejected[still_open].itertuples(index=False, name=None)),
-            workers=workers,
-        )
-        left_cells, right_cells = open_left.index[found.pop("left_row")], open_right.index[found.pop("right_row")]
-        parts.append(found.assign(left_cell=left_cells, right_cell=right_cells, basis="model"))
-
+    found = link(
+        model,
+        open_left.reset_index(drop=True),
+        open_right.reset_index(drop=True),
+        precision=precision,
+        many_to_one=many_to_one,
+        rejected=list(rejected.itertuples(index=False, name=None)),
+        workers=workers,
+    )
+    left_cells, right_cells = open_left.index[found.pop("left_row")], open_right.index[found.pop("right_row")]
+    parts = [
+        _shown(settled, left, right).assign(weight=np.nan, probability=1.0, decision="match"),
+        found.assign(left_cell=left_cells, right_cell=right_cells, basis="model"),
+    ]
     for part in parts:
         unsure = _without(unsure, part)
     parts.append(_shown(unsure, left, right).assign(decision="review", why="you were unsure", basis="verdict"))

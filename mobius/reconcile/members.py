@@ -66,7 +66,7 @@ def members(
         username_columns = [columns.username_column(frame, source, option.format(side, "username"), id_column)]
     id_column = id_column or columns.id_column(frame, source, option.format(side, "id"), username_columns)
 
-    ids, owners = _owners(frame, id_column)
+    ids, owners = _owners(frame, id_column, username_columns[0])
     cells = pd.concat([_cells(frame[column], owners) for column in username_columns], ignore_index=True)
     sizes = np.bincount(cells["owner"][cells["username"] != ""], minlength=1)
     if sizes.max() > MAX_PRIORS:
@@ -78,17 +78,20 @@ def members(
     return Members(side, source, frame, id_column, username_columns, ids, owners, cells)
 
 
-def _owners(frame: pd.DataFrame, id_column: str | None) -> tuple[pd.Series, NDArray[np.int64]]:
-    """Rows without an id belong to no common owner: each goes by its row number."""
+def _owners(frame: pd.DataFrame, id_column: str | None, username_column: str) -> tuple[pd.Series, NDArray[np.int64]]:
+    """Each row's id and owner. Owners are numbered in sorted order, so that the order of the rows decides no tie.
+
+    A row without an id is an owner of its own, and goes by its row number.
+    """
     if id_column is None:
-        return pd.Series(frame.index), np.arange(len(frame))
+        return pd.Series(frame.index), text_of(frame[username_column]).array.argsort(kind="stable").argsort()
     ids = frame[id_column].reset_index(drop=True)
     keys = text_of(ids).str.strip()
     missing = keys.str.lower().isin(_NO_ID).to_numpy()
     if missing.any():
         by_row = "row " + pd.Series(frame.index).astype("str")
         ids, keys = text_of(ids).mask(missing, by_row), keys.mask(missing, by_row)
-    return ids, keys.factorize()[0].astype(np.int64)
+    return ids, keys.factorize(sort=True)[0].astype(np.int64)
 
 
 def _cells(column: pd.Series, owners: NDArray[np.int64]) -> pd.DataFrame:

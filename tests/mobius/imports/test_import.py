@@ -1,0 +1,91 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from db.engine import open_database
+from mobius.tables import write_table
+from mobius.tables.writing import EXTENSIONS
+
+LONG = "identity,site,value\na,github,007\na,x,1e5\nb,Our Forum,NaN\nb,,https://dev.to/true\nb,email,b@a.example\n"
+ACCOUNTS = {frozenset({"github:007", "twitter:1e5"}), frozenset({"our forum:nan", "devto:true"})}
+
+
+def identities(url="mobius.db"):
+    with open_database(url) as engine:
+        rows = pd.read_sql("SELECT identity, site, username FROM accounts", engine)
+    return {frozenset(group["site"] + ":" + group["username"]) for _, group in rows.groupby("identity")}
+
+
+def saved(text, name="links.csv"):
+    Path(name).write_text(text)
+    return name
+
+
+def test_a_long_table_is_imported_once_and_its_drops_are_traced_to_rows(mobius, database_url):
+    reports = [json.loads(mobius("--db", database_url, "import", saved(LONG), "--json").stdout) for _ in range(2)]
+    assert [(report["links"], report["new_links"]) for report in reports] == [(4, 4), (4, 0)]
+    assert reports[0]["files"][0]["first_dropped_rows"] == {"e-mail address": [6]}
+    assert identities(database_url) == ACCOUNTS
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_every_format_gives_the_same_accounts(mobius, extension):
+    write_table(pd.read_csv(saved(LONG, "clean.txt"), dtype=str, keep_default_na=False), f"links{extension}")
+    mobius("import", f"links{extension}")
+    assert identities() == ACCOUNTS
+
+
+def test_a_wide_table_stores_no_names_phone_numbers_or_addresses(mobius):
+    wide = (
+        "Members\n\nName;Phone;E-mail;GitHub URL;X;Login;DEV\n"
+        "Zelda Quorn;5550100123;zq@mail.example;007;1e5;zq@mail.example;\n"
+        "Yves Plinth;+1 555 0100124;;;5550100125;NaN;true\n"
+    )
+    printed = mobius("import", saved(wide), "--site", "login=Our Forum").stdout
+    assert "Skipped columns of links.csv: Name, Phone, E-mail" in printed
+    assert identities() == ACCOUNTS
+    stored = b"".join(path.read_bytes() for path in Path().glob("mobius.db*")).lower()
+    assert not [text for text in (b"quorn", b"plinth", b"555010012", b"mail.example") if text in stored]
+
+
+def test_an_identity_groups_only_the_rows_of_its_own_file(mobius):
+    one = saved("identity,url\n1,github.com/007\n1,x.com/1e5\n", "one.csv")
+    two = saved("identity,site,url,username\n1,our forum,https://forum.example/u/9,nan\n1,,dev.to/true,\n", "two.csv")
+    mobius("import", one, two)
+    assert identities() == ACCOUNTS
+
+
+def test_replace_retracts_only_its_own_source(mobius):
+    mobius("import", saved("github,x\n007,1e5\n"))
+    mobius("import", saved("github,x\nzorblat,zor_blat\n"), "--source", "club")
+    mobius("import", saved("our forum,dev\nnan,true\n"), "--site", "Our Forum", "--source", "club", "--replace")
+    assert identities() == ACCOUNTS
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("site,value\ngithub,a\n", (), "no column 'identity'"),
+        ("identity,site\na,github\n", (), "no column 'value'"),
+        ("identity,value\na,zorblat\n", (), "no column 'site'"),
+        ("name,phone\na,1\n", (), "no column of links; its columns are 'name', 'phone'"),
+        ("identity,site,value\n", (), "no rows"),
+        (LONG + "\n,github,zorblat\n", (), "row 8: the identity is blank"),
+        ("github,x\na,b\n", ("--site", "forum"), "--site names 'forum'"),
+        ("github,email\na,b\n", ("--site", "email"), "cannot be the name of a site"),
+        (LONG, ("gone.csv",), "gone.csv does not exist"),
+    ],
+)
+def test_a_failed_import_names_the_cause_and_leaves_nothing(mobius, text, options, message):
+    result = mobius("import", saved(LONG, "good.csv"), saved(text), *options, check=False)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert message in result.stderr
+    assert not list(Path().glob("mobius.db*"))
+
+
+def test_replace_needs_a_source_and_an_account(mobius):
+    assert mobius("import", saved(LONG), "--replace", check=False).returncode == 2
+    result = mobius("import", saved("github,x\nn/a,-\n"), "--source", "club", "--replace", check=False)
+    assert "would retract all of 'club'" in result.stderr

@@ -1,0 +1,165 @@
+import json
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from mobius.demo.exports import write_exports
+from mobius.tables import read_table, write_table
+
+LEFT = "id,username,email\n007,@Zorblat,z@a.example\n008,quillfen,\n009,N/A,k@a.example\n010,,\n011,=vexmorrow,\n"
+RIGHT = (
+    "id,username,mail\na,zorblat#1234,\nb,https://github.com/Quillfen,\nc,N/A,K@A.example \nd,=vexmorrow,\ne,tundrip,\n"
+)
+MATCH = ("match", "left.csv", "right.csv")
+
+
+@pytest.fixture(autouse=True)
+def lists(own_folder):
+    Path("left.csv").write_text(LEFT)
+    Path("right.csv").write_text(RIGHT)
+
+
+def pairs(path, decision="match"):
+    table = read_table(path)
+    return set(table.loc[table["decision"] == decision, ["left_id", "right_id"]].itertuples(index=False, name=None))
+
+
+def decide(*rows, header="left_id,right_id,verdict"):
+    Path("decided.csv").write_text("\n".join([header, *rows]))
+    return "--decided", "decided.csv"
+
+
+def test_values_are_cleaned_for_matching_and_shown_as_typed(mobius, tmp_path):
+    mobius(*MATCH, "--out", "out.xlsx", "--unmatched", "rest.csv", "--keep", "Email")
+    header, *rows = openpyxl.load_workbook("out.xlsx").active.iter_rows(values_only=True)
+    assert " ".join(header) == (
+        "left_id right_id left_username right_username weight probability decision why verdict left_email"
+    )
+    assert {row[:4] for row in rows if row[6] == "match"} == {
+        ("007", "a", "@Zorblat", "zorblat#1234"),
+        ("008", "b", "quillfen", "https://github.com/Quillfen"),
+        ("011", "d", "=vexmorrow", "=vexmorrow"),
+    }
+    assert read_table("rest.csv").to_numpy().tolist() == [
+        ["left", "4", "009", "N/A", "placeholder", "k@a.example"],
+        ["left", "5", "010", "", "blank username", ""],
+        ["right", "4", "c", "N/A", "placeholder", ""],
+        ["right", "6", "e", "tundrip", "no likely partner", ""],
+    ]
+    assert {path.name for path in tmp_path.iterdir()} == {"left.csv", "right.csv", "out.xlsx", "rest.csv"}
+
+
+def test_a_key_settles_rows_whatever_their_usernames(mobius):
+    summary = json.loads(mobius(*MATCH, "--out", "out.csv", "--same-if", "email=mail", "--json").stdout)
+    assert pairs("out.csv") == {("007", "a"), ("008", "b"), ("009", "c"), ("011", "d")}
+    assert (summary["matches"], summary["by_key"], summary["left"]["no_username"]) == (4, 1, 1)
+    assert "a.example" not in Path("out.csv").read_text()
+
+
+def test_a_key_that_two_members_share_settles_nothing_unless_many_to_one(mobius):
+    Path("left.csv").write_text(LEFT + "012,-,k@a.example\n")
+    assert "were not used" in mobius(*MATCH, "--out", "out.csv", "--same-if", "email=mail").stderr
+    assert "c" not in dict(pairs("out.csv")).values()
+    mobius(*MATCH, "--out", "out.csv", "--same-if", "email=mail", "--many-to-one")
+    assert {("009", "c"), ("012", "c")} <= pairs("out.csv")
+
+
+def test_verdicts_outrank_keys_and_the_model_and_are_carried_on(mobius):
+    decided = decide("007,e,Yes,asked her", "009,c,NO,", "008,b,n,", "010,a,?,", header="left_id,right_id,verdict,note")
+    mobius(*MATCH, "--out", "one.csv", "--same-if", "email=mail", *decided)
+    mobius(*MATCH, "--out", "one.csv", "--same-if", "email=mail", "--decided", "one.csv")
+    assert pairs("one.csv") == {("007", "e"), ("011", "d")}
+    assert pairs("one.csv", "rejected") == {("009", "c"), ("008", "b")}
+    table = read_table("one.csv").set_index(["left_id", "right_id"])
+    assert table.index.is_unique
+    assert table.loc[("007", "e"), ["verdict", "note"]].tolist() == ["yes", "asked her"]
+    assert table.loc[("010", "a"), "verdict"] == "unsure"
+
+
+def test_a_confirmed_link_frees_its_rival(mobius):
+    Path("left.csv").write_text("id,username\n1,zorblat\n2,zorblat\n")
+    Path("right.csv").write_text("id,username\na,zorblat\nb,tundrip\n")
+    mobius(*MATCH, "--out", "out.csv")
+    assert pairs("out.csv") == set()
+    mobius(*MATCH, "--out", "out.csv", *decide("1,b,yes"))
+    assert ("2", "a") in pairs("out.csv") | pairs("out.csv", "review")
+    assert read_table("out.csv")["left_id"].tolist().count("1") == 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (["007,a,yes,", "008,b,,", "007,a,no,"], "rows 2, 4: the same pair has different verdicts"),
+        (["007,a,yes,", "007,b,yes,"], "rows 2, 3: one left member is confirmed"),
+        (["007,a,yes,", "008,a,yes,"], "rows 2, 3: one right member is confirmed"),
+        (["007,a,yes,", "7,b,no,", "008,zz,,"], "row 3: the left_id is not in left.csv"),
+        (["007,a,x,"], "row 2: the verdict is not understood"),
+        (["007,a,yes,ZORBLAT", "008,b,yes,zorblat"], "row 3: the left_username is not what left.csv has"),
+    ],
+)
+def test_a_faulty_verdict_file_is_refused_with_its_rows(mobius, rows, message):
+    result = mobius(
+        *MATCH, "--out", "out.csv", *decide(*rows, header="left_id,right_id,verdict,left_username"), check=False
+    )
+    assert (result.returncode, Path("out.csv").exists()) == (1, False)
+    assert message in result.stderr
+
+
+def test_verdicts_on_row_numbers_are_refused_once_the_list_is_sorted_anew(mobius):
+    Path("left.csv").write_text("handle\nzorblat\nquillfen\n")
+    mobius(*MATCH, "--out", "one.csv")
+    write_table(read_table("one.csv").assign(verdict="yes"), "one.csv")
+    mobius(*MATCH, "--out", "two.csv", "--decided", "one.csv")
+    assert pairs("two.csv") == {("2", "a"), ("3", "b")}
+    Path("left.csv").write_text("handle\nquillfen\nzorblat\n")
+    assert (
+        "rows 2, 3: the left_username" in mobius(*MATCH, "--out", "3.csv", "--decided", "one.csv", check=False).stderr
+    )
+
+
+@pytest.mark.parametrize("outputs", [("--out", "mine.xlsx"), ("--out", "new.csv", "--unmatched", "mine.xlsx")])
+@pytest.mark.parametrize("read", [(), ("007,a,no",)])
+def test_verdicts_that_were_not_read_are_never_overwritten(mobius, outputs, read):
+    write_table(pd.DataFrame({"left_id": ["007"], "right_id": ["a"], "Verdict": ["yes"]}), "mine.xlsx")
+    before = Path("mine.xlsx").read_bytes()
+    result = mobius(*MATCH, *outputs, *(decide(*read) if read else ()), check=False)
+    assert "holds verdicts that this run has not read" in result.stderr
+    assert Path("mine.xlsx").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("left", "options", "message"),
+    [
+        ("", (), "left.csv is empty"),
+        ("id,username\n", (), "left.csv is an empty list"),
+        ("id,login,nickname\n1,a,b\n", (), "'login', 'nickname'. Name one with --left-username"),
+        ("user id,member id,login\n1,2,b\n", (), "'user id', 'member id'. Name one with --left-id"),
+        ("zorblat\nquillfen\n", (), "add a header row"),
+        (LEFT, ("--left-id", "nr"), "no column 'nr'. Choose one of 'id', 'username', 'email'"),
+        (LEFT, ("--keep", "town"), "Neither list has a column 'town'"),
+        (LEFT, ("--same-if", "email="), "does not name two columns"),
+        (LEFT, ("--precision", "99"), "not a share"),
+        (LEFT, ("--unmatched", "right.csv"), "is also an input"),
+        (LEFT, ("--unmatched", "./out.csv"), "both name"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_output(mobius, left, options, message):
+    Path("left.csv").write_text(left)
+    result = mobius(*MATCH, "--out", "out.csv", *options, check=False)
+    assert (result.returncode, result.stderr.count("\n"), Path("out.csv").exists()) == (1, 1, False)
+    assert message in result.stderr
+
+
+def test_every_row_of_two_untidy_exports_is_matched_or_unmatched(mobius):
+    old, new = write_exports(Path(), 300, seed=1)
+    mobius("match", old, new, "--out", "out.xlsx", "--unmatched", "rest.xlsx", "--keep", "name")
+    out, rest = read_table("out.xlsx"), read_table("rest.xlsx")
+    accepted = out[out["decision"] == "match"]
+    for side, path, column in (("left", old, "Member No"), ("right", new, "user_id")):
+        reported = [*accepted[f"{side}_id"], *rest.loc[rest["side"] == side, "id"]]
+        assert sorted(reported) == sorted(read_table(path, [column])[column])
+    assert len(accepted) > 100
+    assert (accepted["left_Name"] == accepted["right_name"]).mean() > 0.95
+    assert out["probability"].astype(float).is_monotonic_decreasing
