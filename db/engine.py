@@ -17,12 +17,13 @@ __all__ = ["exists", "open_database", "reading", "shown", "upgrade", "writing"]
 
 
 @contextmanager
-def open_database(database: str, *, create: bool = False) -> Iterator[sa.Engine]:
+def open_database(database: str, *, create: bool = False, older: bool = False) -> Iterator[sa.Engine]:
     """The engine of an up-to-date database, given its URL or file name.
 
     With `create`, a missing database is made. If the block then fails before anything is stored, a new file is removed.
+    With `older`, any known revision will do.
     """
-    with _connected(locate(database), create) as engine:
+    with connected(locate(database), create) as engine:
         revision = revisions.current(engine) if engine else None
         if not engine or not (revision or create):
             raise MobiusError(
@@ -31,20 +32,20 @@ def open_database(database: str, *, create: bool = False) -> Iterator[sa.Engine]
             )
         if not revision:
             revisions.upgrade(engine)
-        elif revision != revisions.known()[-1]:
+        elif revision != revisions.known()[-1] and not older:
             raise MobiusError(f"The database {shown(engine)} is from an older MOBIUS. Run: mobius db upgrade")
         yield engine
 
 
 def exists(database: str) -> bool:
     """Whether there is a MOBIUS database at this URL or file name."""
-    with _connected(locate(database), create=False) as engine:
+    with connected(locate(database), create=False) as engine:
         return bool(engine and revisions.current(engine))
 
 
 def upgrade(database: str) -> tuple[str | None, str]:
     """Create the database or bring its schema up to date. Returns its revision before and after."""
-    with _connected(locate(database), create=True) as engine:
+    with connected(locate(database), create=True) as engine:
         assert engine
         before, latest = revisions.current(engine), revisions.known()[-1]
         if before != latest:
@@ -53,7 +54,8 @@ def upgrade(database: str) -> tuple[str | None, str]:
 
 
 @contextmanager
-def _connected(url: sa.URL, create: bool) -> Iterator[sa.Engine | None]:
+def connected(url: sa.URL, create: bool) -> Iterator[sa.Engine | None]:
+    """An engine, whatever the schema. None if there is no such database and none is to be created."""
     engine, path = make_engine(url, create=create), file_of(url)
     new_file = None
     try:

@@ -39,14 +39,18 @@ def current(engine: sa.Engine) -> str | None:
 
 def upgrade(engine: sa.Engine, revision: str = "head") -> None:
     """Run the missing revisions, all of them or none."""
+    with writing(engine) as connection:
+        migrate(connection, revision)
+
+
+def migrate(connection: sa.Connection, revision: str) -> None:
+    """Run the missing revisions within the caller's transaction."""
     from alembic import command
     from alembic.config import Config
 
-    config = Config()
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
-    with writing(engine) as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, revision)
+    command.upgrade(config, revision)
 
 
 def all_tables() -> sa.MetaData:

@@ -88,11 +88,12 @@ class Owner(Base):
     """Whoever listed some accounts, as one source knows them: a profile, a home page or a group of rows."""
 
     __tablename__ = "owners"
-    __table_args__ = (_partial_index("ix_owners_self_id", "self_id"), _partial_index("ix_owners_listing", "listing"))
+    __table_args__ = tuple(_partial_index(f"ix_owners_{name}", name) for name in ("self_id", "page_id", "listing"))
 
     id: Mapped[int] = mapped_column(Id, primary_key=True, autoincrement=False)
     source: Mapped[str]
-    self_id: Mapped[int | None] = mapped_column(sa.BigInteger)
+    self_id: Mapped[int | None] = mapped_column(sa.BigInteger)  # the target that a crawled owner is
+    page_id: Mapped[int | None] = mapped_column(sa.BigInteger)  # the lead that its profile page would be
     address: Mapped[str]
     row: Mapped[int | None]
     host: Mapped[str | None]

@@ -33,7 +33,7 @@ def exported(dataset: Dataset) -> pd.DataFrame:
 
 
 def imported(table: pd.DataFrame, file: str, name: str | None = None) -> Dataset:
-    """The dataset in an exported table of text, whose index is the row numbers. The order of its rows does not matter."""
+    """The dataset in an exported table of text, indexed by row number. Its rows may be in any order."""
     if table.empty:
         raise MobiusError(f"{file} holds no pairs. {REMEDY}")
 

@@ -100,7 +100,7 @@ def _are_several(others: Sequence[set[int]], site_of: SiteOf) -> bool:
 
 
 def _disagree(first: Accounts, second: Accounts, site_of: SiteOf) -> bool:
-    """Whether they name different accounts on some site, and on at least as many sites as they have accounts in common."""
+    """Whether they name different accounts on some sites, and have no more accounts in common than such sites."""
     common = first & second
     sites = {site_of[account] for account in first} & {site_of[account] for account in second}
     return len(sites - {site_of[account] for account in common}) >= max(len(common), 1)

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from db.schema import Link, Owner
 from labeling import aliases, runs, storing, tombstones
-from labeling.keys import LEAD_SITE, Ids, hashed, target_id, target_key
+from labeling.keys import LEAD_SITE, Ids, hashed, target_key
 from labeling.runs import Run
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class Taken:
 def take_table(connection: sa.Connection, run: Run, values: pd.DataFrame, replace: bool = False) -> Taken:
     """Take in what `sites.read_values` read, with an integer `owner` that groups rows, and maybe `address` and `row`.
 
-    An owner is known by the run's source and its accounts. With `replace`, what the source no longer lists is retracted.
+    An owner is known by its source and its accounts. `replace` retracts what the source no longer lists.
     """
     log.info(f"Storing {len(values):,} values")
     links, dropped = as_links(values)
@@ -66,7 +66,7 @@ def take(
     replaced: sa.ColumnElement[bool] | None,
 ) -> Taken:
     """Store owners and their links. The owners who meet `replaced` lose every link that is not among these."""
-    links, other_spellings = _respelled(connection, links)
+    other_spellings = aliases.respell(connection, links)
     forgotten = _forgotten(connection, owners, links, other_spellings)
     repeated = links.duplicated(["owner_id", "target_id"]).to_numpy() & ~forgotten
     dropped.update({"forgotten": int(forgotten.sum()), "repeated": int(repeated.sum())})
@@ -83,7 +83,7 @@ def take(
 
 
 def _owner_ids(source: str, links: pd.DataFrame) -> Ids:
-    """The ids of an owner's accounts are hashes already, so their sum is a hash of the set. Lacking any, leads serve."""
+    """Accounts' ids are hashes already, so their sum is a hash of the set. An owner without any goes by its leads."""
     groups, distinct = pd.factorize(links["owner"])
     is_account = links["username"].notna().to_numpy()
     has_account = np.bincount(groups[is_account], minlength=len(distinct)) > 0
@@ -91,18 +91,6 @@ def _owner_ids(source: str, links: pd.DataFrame) -> Ids:
     sums = np.full(len(distinct), hashed([f"source {source}"])[0])
     np.add.at(sums, groups[counted], links["target_id"].to_numpy()[counted])
     return sums[groups]
-
-
-def _respelled(connection: sa.Connection, links: pd.DataFrame) -> tuple[pd.DataFrame, dict[int, int]]:
-    """The links with canonical handles, and for each other spelling's id the canonical one."""
-    canonical: dict[int, int] = {}
-    if (known := aliases.servers(connection)) and len(affected := aliases.affected(known, links)):
-        spellings = [aliases.spellings(known, aliases.SITE, handle) for handle in affected["handle"].tolist()]
-        ids = [[target_id(aliases.SITE, handle) for handle in handles] for handles in spellings]
-        links.loc[affected.index, "handle"] = [handles[0] for handles in spellings]
-        links.loc[affected.index, "target_id"] = [same[0] for same in ids]
-        canonical = {other: same[0] for same in ids for other in same[1:]}
-    return links, canonical
 
 
 def _forgotten(

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
 from db import bulk
 from db.schema import Link, Owner
-from labeling import intake, storing
+from labeling import aliases, intake, storing
 from labeling.intake import Taken
 from labeling.keys import LEAD_SITE, hashed, target_key
 from labeling.runs import Run
@@ -44,18 +46,24 @@ def take_profiles(connection: sa.Connection, run: Run, profiles: Iterable[Profil
     ]
     links = pd.DataFrame(rows, columns=["owner_id", "key", "site", "handle", "username", "trust"])
     links = links.assign(target_id=hashed(row[1] for row in rows))
+    pages = [page_key(profile.address) for profile in latest.values()]
+    is_own = np.array([_is_own_page(page, profile) for page, profile in zip(pages, latest.values(), strict=True)], bool)
     owners = pd.DataFrame(
         {
             "id": owner_ids,
             "self_id": hashed(latest),
+            "page_id": pd.arrays.IntegerArray(hashed(f"{LEAD_SITE}:{page}" for page in pages), ~is_own),
             "address": [profile.address for profile in latest.values()],
-            "host": [page_key(profile.address).partition("/")[0].partition("?")[0] for profile in latest.values()],
+            "host": [page.partition("/")[0] for page in pages],
             "listing": [profile.listing for profile in latest.values()],
         }
     )
     if not rows:
         links = links.astype({"owner_id": "int64", "site": "str", "handle": "str", "trust": "str"})
-    return intake.take(connection, run, owners, links, dropped, bulk.among(connection, Owner.id, owner_ids))
+    taken = intake.take(connection, run, owners, links, dropped, bulk.among(connection, Owner.id, owner_ids))
+    if is_own.any():
+        aliases.claim_pages(connection, owner_ids[is_own])
+    return taken
 
 
 def retract_absent(connection: sa.Connection, run: Run, listing: str, not_seen_since: datetime) -> int:
@@ -64,6 +72,11 @@ def retract_absent(connection: sa.Connection, run: Run, listing: str, not_seen_s
         Owner.listing == listing, Owner.source == run.source, Owner.last_seen < not_seen_since
     )
     return storing.retract(connection, Link.owner_id.in_(absent))
+
+
+def _is_own_page(page: str, profile: Profile) -> bool:
+    """A member list or a topic is the address of many owners. A profile's ends in its owner's name."""
+    return bool(profile.account and unquote(page).rpartition("/")[2].lstrip("@~").lower() == profile.account.username)
 
 
 def _links(own_key: str, profile: Profile, dropped: Counter[str]) -> list[tuple[str, str, str, str | None, str]]:

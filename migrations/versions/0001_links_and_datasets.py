@@ -94,13 +94,14 @@ def _create_links() -> None:
         sa.Column("id", ID, primary_key=True, autoincrement=False),
         sa.Column("source", sa.Text, nullable=False),
         sa.Column("self_id", sa.BigInteger),
+        sa.Column("page_id", sa.BigInteger),
         sa.Column("address", sa.Text, nullable=False),
         sa.Column("row", sa.Integer),
         sa.Column("host", sa.Text),
         sa.Column("listing", sa.Text),
         sa.Column("last_seen", sa.DateTime, nullable=False),
     )
-    for column in ("self_id", "listing"):
+    for column in ("self_id", "page_id", "listing"):
         filled = sa.text(f"{column} IS NOT NULL")
         op.create_index(f"ix_owners_{column}", "owners", [column], sqlite_where=filled, postgresql_where=filled)
     op.create_table(
