@@ -11,7 +11,7 @@ from crawler.listings import ListingSpider, Member, Page
 from db.crawl_state import Pass
 from db.schema import now
 from labeling.profiles import Profile
-from labeling.sites import Dropped
+from labeling.sites import Account, Dropped
 
 log = logging.getLogger(__name__)
 FAULTS_IN_A_ROW = 5
@@ -112,7 +112,7 @@ class Walk:
                 self.complete = False
                 continue
             if member.profile and not isinstance(member.account, Dropped):
-                elsewhere[member.address] = member
+                elsewhere[member.address] = (member.account, member)
             else:
                 listed.append(member)
         if elsewhere:
@@ -123,17 +123,17 @@ class Walk:
         self.progress = replace(self.progress, cursor=following, lost=lost, whole=whole)
         yield Visit(self._profiles(listed), listing=self.seed, progress=self.progress)
 
-    async def _own_pages(self, members: dict[str, Member]) -> Job:
+    async def _own_pages(self, members: dict[str, tuple[Account, Member]]) -> Job:
         """Read the profiles that this pass has not read yet."""
         self.spider.pages_left += 1  # or a small --limit would be spent on the way to them
         yield Visit(listing=self.seed, progress=self.progress)
-        forgotten = self.spider.store.forgotten(self._profiles(members.values()))
+        forgotten = self.spider.store.forgotten(Profile(url, (), account) for url, (account, _) in members.items())
         self.summary.skipped.update(["forgotten"] * len(forgotten))
         due, _ = self.spider.store.due([url for url in members if url not in forgotten], self.progress.started_at)
         refusals = 0
-        for _, address, _ in due:
+        for address in due:
             try:
-                yield Visit(self._profiles([await self._own_page(members[address])]), page=address)
+                yield Visit(self._profiles([await self._own_page(members[address][1])]), page=address)
                 refusals = 0
             except PageError as error:
                 refusals += isinstance(error, RefusalError)
@@ -164,6 +164,7 @@ class Walk:
             if opt_out := member.opt_out or ("too many links" if len(member.values) > MOST_VALUES else None):
                 self.summary.skipped[opt_out] += 1
             profiles.append(Profile(member.address, () if opt_out else member.values, member.account, self.seed))
+        self.summary.profiles += len(profiles)
         return profiles
 
     def _spend_page(self) -> None:

@@ -1,6 +1,7 @@
 """Running a spider in this process, and describing the sources."""
 
 import asyncio
+import gc
 import logging
 from contextlib import suppress
 
@@ -36,8 +37,12 @@ def crawl(source: str, options: Options) -> Summary:
     if source not in (known := spiders()):
         raise MobiusError(f"There is no spider called '{source}'. Choose from {', '.join(known)}.")
     crawler = Crawler(known[source], project_settings())
-    with suppress(KeyboardInterrupt):
-        asyncio.run(_until_cancelled(crawler, options))
+    gc.freeze()  # or each collection during the crawl would walk through all that the libraries have imported
+    try:
+        with suppress(KeyboardInterrupt):
+            asyncio.run(_until_cancelled(crawler, options))
+    finally:
+        gc.unfreeze()
     if not isinstance(crawler.spider, SourceSpider):
         raise KeyboardInterrupt
     if crawler.spider.error:

@@ -100,7 +100,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
 
     async def _download(self, request: Request) -> Response:
         session = self.named if endpoint_of(request.url) in self.exempt else self.public
-        sent = [(name.decode(), value.decode()) for name, values in request.headers.items() for value in values]
+        sent = request.headers.to_tuple_list()
         async with session.request(
             request.method, request.url, headers=sent, data=request.body or None, allow_redirects=False
         ) as reply:

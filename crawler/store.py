@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -17,14 +16,6 @@ from labeling.profiles import Profile
 from labeling.sites import page_key
 
 URLS_AT_ONCE = 5_000
-
-
-class Due(NamedTuple):
-    """A page to fetch, and the outcome of the last visit."""
-
-    visited_at: datetime
-    url: str
-    was_read: bool
 
 
 class Store:
@@ -55,9 +46,9 @@ class Store:
             by_id = dict(zip(hashed(addresses).tolist(), addresses.values(), strict=True))
             return {by_id[target] for target in tombstones.buried(connection, by_id)}
 
-    def due(self, urls: Sequence[str], read_before: datetime) -> tuple[list[Due], int]:
+    def due(self, urls: Sequence[str], read_before: datetime) -> tuple[list[str], int]:
         """The pages not read since a moment, each once and longest unvisited first, and the number of the others."""
-        due, fresh, seen = [], 0, set[int]()
+        due, fresh, seen = dict[str, datetime](), 0, set[int]()
         with reading(self.engine) as connection:
             for start in range(0, len(urls), URLS_AT_ONCE):
                 keys = [(self.key(page_key(url)), url) for url in urls[start : start + URLS_AT_ONCE]]
@@ -70,8 +61,8 @@ class Store:
                     if read and visited_at >= read_before:
                         fresh += 1
                     else:
-                        due.append(Due(visited_at, url, read))
-        return sorted(due, key=lambda page: page.visited_at), fresh
+                        due[url] = visited_at
+        return sorted(due, key=due.__getitem__), fresh
 
     def latest_pass(self, listing: str) -> crawl_state.Pass | None:
         """How far earlier runs came in a listing."""
@@ -111,7 +102,6 @@ class Store:
             )
         self.summary.retracted += absent
         if taken:
-            self.summary.profiles += sum(bool(profile.values) for profile in seen)
             self.summary.links += taken.links
             self.summary.new_links += taken.new_links
             self.summary.retracted += taken.retracted

@@ -33,8 +33,8 @@ class Summary:
 
     @property
     def fetched_nothing(self) -> bool:
-        """Whether every page failed. Having nothing left to fetch is no failure."""
-        return bool(self.lost) and not self.pages and not self.fresh
+        """Whether pages were lost and nothing was learned. Having nothing left to fetch is no failure."""
+        return bool(self.lost) and not (self.profiles or self.retracted or self.fresh)
 
     def counts(self) -> dict[str, int]:
         """The totals that are kept with the run."""

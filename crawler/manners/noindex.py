@@ -2,20 +2,16 @@
 
 import re
 
-from scrapy.http import HtmlResponse
+from scrapy.http import Response
 
 from crawler.manners import AGENT
 
 _ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
 
 
-def says_noindex(response: HtmlResponse) -> bool:
+def says_noindex(response: Response, meta: list[tuple[str, str]]) -> bool:
     """Whether a meta tag or `X-Robots-Tag` holds `noindex` or `none`, for all robots or for us."""
-    rules = [
-        tag.get("content", "")
-        for tag in response.selector.root.iter("meta")
-        if tag.get("name", "").strip().lower() in ("robots", AGENT)
-    ]
+    rules = [content for name, content in meta if name in ("robots", AGENT)]
     for header in response.headers.getlist("X-Robots-Tag"):
         addressee = AGENT
         for rule in header.decode("latin-1").lower().split(","):

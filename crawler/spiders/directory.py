@@ -11,7 +11,7 @@ from w3lib.url import url_query_cleaner
 from crawler.addresses import host_of, web_address
 from crawler.base import as_html
 from crawler.errors import LoginError, UnreadableError
-from crawler.home_pages import absolute
+from crawler.home_pages.markup import absolute, scan
 from crawler.items import Value
 from crawler.listings import ListingSpider, Member, Page
 from crawler.manners.noindex import says_noindex
@@ -45,7 +45,7 @@ class DirectorySpider(ListingSpider):
         page = as_html(response)
         if not (entries := page.css(self.selectors.member)):
             raise UnreadableError("no member found: a login page, or the wrong selectors")
-        opt_out = "noindex" if says_noindex(page) else None
+        opt_out = "noindex" if says_noindex(page, scan(page).meta) else None
         return Page(self.own_link(page, page.selector, self.selectors.next), [(page, e, opt_out) for e in entries])
 
     def read_member(self, record: tuple[HtmlResponse, Selector, str | None], seed: str) -> Member:
@@ -61,7 +61,9 @@ class DirectorySpider(ListingSpider):
         if page.css("input[type=password]") and not self.values(page, page.selector):
             raise LoginError("login required")
         return replace(
-            member, values=self.values(page, page.selector), opt_out="noindex" if says_noindex(page) else None
+            member,
+            values=self.values(page, page.selector),
+            opt_out="noindex" if says_noindex(page, scan(page).meta) else None,
         )
 
     def values(self, page: HtmlResponse, scope: Selector) -> list[Value]:

@@ -7,14 +7,13 @@ from urllib.parse import urljoin, urlsplit
 from scrapy import Request
 from scrapy.http import HtmlResponse
 
-from crawler import home_pages
 from crawler.addresses import host_of
 from crawler.base import MOST_VALUES, Job, SourceSpider, as_html, parsing
 from crawler.errors import DisallowedError, GoneError, OtherShardError, PageError
+from crawler.home_pages import cards, json_ld, markup
 from crawler.items import Value, Visit
 from crawler.manners.noindex import says_noindex
 from crawler.manners.pace import WIDTH_WITHOUT_DELAY
-from crawler.store import Due
 from db.engine import exists
 from db.errors import MobiusError
 from labeling.profiles import Profile
@@ -44,23 +43,23 @@ class WebsitesSpider(SourceSpider):
         due, self.summary.fresh = self.store.due(wanted, self.stale_before)
         self.summary.reached_limit = len(due) > (self.options.limit or len(due))
         by_host = defaultdict(list)
-        for page in due[: self.options.limit]:
-            by_host[host_of(page.url)].append(page)
+        for url in due[: self.options.limit]:
+            by_host[host_of(url)].append(url)
         for pages in by_host.values():
             shared = iter(pages)
             yield from (self.visits(shared) for _ in pages[: 1 if self.delay else WIDTH_WITHOUT_DELAY])
 
-    async def visits(self, pages: Iterator[Due]) -> Job:
+    async def visits(self, urls: Iterator[str]) -> Job:
         """Read the pages. One that is gone or forbidden retracts its links, and a passing fault changes nothing."""
-        for _, url, was_read in pages:
+        for url in urls:
             try:
                 response = as_html(await self.download(Request(url)))
                 with parsing():
                     visit = Visit([Profile(url, self.read_values(response, url))], page=url)
                 self.summary.pages += 1
+                self.summary.profiles += 1
             except (DisallowedError, GoneError) as error:
                 self.summary.lose(url, error.reason)
-                self.summary.pages += was_read and isinstance(error, GoneError)
                 visit = Visit([Profile(url)], page=url, read=False)
             except OtherShardError as error:
                 self.summary.skipped[error.reason] += 1
@@ -73,15 +72,15 @@ class WebsitesSpider(SourceSpider):
 
     def read_values(self, response: HtmlResponse, url: str) -> list[Value]:
         """What the page claims, unless it opts out."""
-        if says_noindex(response):
+        values, meta, scripts = markup.scan(response)
+        if says_noindex(response, meta):
             self.summary.skipped["noindex"] += 1
             return []
-        values = home_pages.rel_me_values(response)
-        nodes, broken = home_pages.json_ld_nodes(response)
+        nodes, broken = json_ld.read_nodes(scripts)
         if broken:
             self.summary.skipped["broken JSON-LD"] += broken
-        more = home_pages.own_card_urls(response, [url, response.url, *(value.text for value in values)])
-        more += home_pages.owner_same_as(nodes) if nodes else []
+        more = cards.own_card_urls(response, [url, response.url, *(value.text for value in values)])
+        more += json_ld.owner_same_as(nodes) if nodes else []
         known = {url, response.url, *(value.text for value in values)}
         values += [Value("", text) for text in dict.fromkeys(more) if text not in known]
         if len(values) > MOST_VALUES:

@@ -62,8 +62,8 @@ def tour(folder: Path, count: int, execute: Callable[[list[str]], None]) -> None
         run("score", "isears", "ivan.sears", "ivansears87")
 
         explain("4. Find who is who in two exports of a community's members.")
-        old, new = write_exports(Path(), min(count, 1_000), SEED + 1)
-        run("match", old.name, new.name, "--out", "matches.xlsx")
+        old, new = write_exports(Path(), count, SEED + 1)
+        run("match", old.name, new.name, "--keep", "name", "--out", "matches.xlsx")
     explain(f"{CAUTION} Look at {folder / 'matches.xlsx'} and {folder / 'report'}, or try a model of real accounts:")
     terminal.say("  mobius import --registry all && mobius dataset build real && mobius train real")
 

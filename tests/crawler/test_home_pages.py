@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
-from crawler import home_pages
+from crawler.home_pages import cards, json_ld, markup
 
 HOME = "https://kel.example/"
 OWN, OTHER = "https://github.com/kel", "https://github.com/zor"
@@ -34,12 +34,12 @@ def page(html):
     ],
 )
 def test_rel_me(html, values):
-    assert [value[:2] for value in home_pages.rel_me_values(page(html))] == values
+    assert [value[:2] for value in markup.scan(page(html)).rel_me] == values
 
 
 @pytest.mark.parametrize("name", ["xfn-all", "xfn-elsewhere"])
 def test_the_microformats_test_pages(name, shared):
-    values = home_pages.rel_me_values(page((shared / f"samples/{name}.html").read_text()))
+    values = markup.scan(page((shared / f"samples/{name}.html").read_text())).rel_me
     assert [value.text for value in values] == json.loads((shared / f"samples/{name}.json").read_text())["rels"]["me"]
 
 
@@ -61,7 +61,7 @@ def card(name, *urls, inner="", kind="h-card"):
     ],
 )
 def test_only_the_pages_own_card_counts(html, found):
-    urls = home_pages.own_card_urls(page(html), [HOME, "https://x.com/kel"])
+    urls = cards.own_card_urls(page(html), [HOME, "https://x.com/kel"])
     assert (OWN in urls, OTHER in urls) == (found, False)
 
 
@@ -84,10 +84,8 @@ ARTICLE = {"@type": "Article", "author": {"@id": "#zor"}}
     ],
 )
 def test_same_as_is_of_one_person_who_owns_the_page(document, urls):
-    nodes, broken = home_pages.json_ld_nodes(
-        page(f'<script type="application/ld+json">{json.dumps(document)}</script>')
-    )
-    assert (home_pages.owner_same_as(nodes), broken) == (urls, 0)
+    nodes, broken = json_ld.read_nodes([json.dumps(document)])
+    assert (json_ld.owner_same_as(nodes), broken) == (urls, 0)
 
 
 WORDS = st.sampled_from(["@type", "@id", "@graph", "sameAs", "author", "mainEntity", "Person", "ProfilePage", OWN])
@@ -95,5 +93,5 @@ WORDS = st.sampled_from(["@type", "@id", "@graph", "sameAs", "author", "mainEnti
 
 @given(st.recursive(st.none() | st.integers() | WORDS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner)))
 def test_any_json_gives_a_list_of_text(document):
-    nodes, _ = home_pages.json_ld_nodes(page(f'<script type="application/ld+json">{json.dumps(document)}</script>'))
-    assert all(isinstance(url, str) for url in home_pages.owner_same_as(nodes))
+    nodes, _ = json_ld.read_nodes([json.dumps(document)])
+    assert all(isinstance(url, str) for url in json_ld.owner_same_as(nodes))

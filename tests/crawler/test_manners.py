@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse, Response
 
 from crawler.addresses import host_of
+from crawler.home_pages.markup import scan
 from crawler.manners import throttles
 from crawler.manners.noindex import says_noindex
 from crawler.options import Shard
@@ -117,7 +118,7 @@ def test_no_header_gives_a_pause_out_of_range(retry_after, date):
 )
 def test_noindex(tag, header, opts_out):
     page = HtmlResponse("http://127.0.0.1/", headers={"X-Robots-Tag": header}, body=f"<meta {tag}>".encode())
-    assert says_noindex(page) is opts_out
+    assert says_noindex(page, scan(page).meta) is opts_out
 
 
 def test_shards_divide_the_hosts_and_together_cover_them(serve, crawl, identities, database_url):

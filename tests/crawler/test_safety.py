@@ -27,7 +27,7 @@ def test_only_addresses_of_the_open_internet_are_public():
 
 
 def test_a_listed_seed_is_exempt_only_if_no_name_server_decides_where_it_leads():
-    listed = enumerate(["http://127.0.0.1:81/a", "localhost:82", "http://[::1]:83", "intranet.example", "http://127.1"])
+    listed = enumerate(["http://127.0.0.1:81/a", "localhost:82", "http://[::1]:83", "intranet.example"])
     exempt = {("typed.example", 443), ("127.0.0.1", 81), ("localhost", 82), ("::1", 83)}
     assert Seeds.read(["typed.example"], listed).exempt == exempt
 

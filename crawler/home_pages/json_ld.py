@@ -1,0 +1,53 @@
+"""The `sameAs` links of the person whom a page's JSON-LD is about."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+Node = dict[str, Any]
+
+
+def read_nodes(scripts: Iterable[str]) -> tuple[list[Node], int]:
+    """The top-level objects of the scripts, and how many scripts are broken."""
+    nodes, broken = [], 0
+    for script in scripts:
+        try:
+            tops = _objects(json.loads(script, strict=False))
+        except (ValueError, RecursionError):
+            broken += 1
+            continue
+        nodes += [node for top in tops for node in (top, *_objects(top.get("@graph")))]
+    return nodes, broken
+
+
+def owner_same_as(nodes: list[Node]) -> list[str]:
+    """`sameAs` of the one person whom the page is about. The author of an article need not own the site."""
+    by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str)}
+
+    def named_by(kinds: set[str], *keys: str) -> list[Node]:
+        holders = [node for node in nodes if not kinds or kinds & _types(node)]
+        named = [target for node in holders for key in keys for target in _objects(node.get(key))]
+        return [by_id.get(str(target.get("@id")), {}) | target for target in named]
+
+    authors = {str(author["@id"]) for author in named_by(set(), "author") if "@id" in author}
+    for candidates in (
+        named_by({"ProfilePage"}, "mainEntity"),
+        named_by({"WebSite"}, "publisher", "author"),
+        [node for node in nodes if str(node.get("@id")) not in authors],
+    ):
+        if people := [node for node in candidates if "Person" in _types(node)]:
+            return texts(people[0].get("sameAs")) if all(person == people[0] for person in people) else []
+    return []
+
+
+def _types(node: Node) -> set[str]:
+    return {kind.rpartition("/")[2] for kind in texts(node.get("@type"))}
+
+
+def _objects(value: object) -> list[Node]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+
+
+def texts(value: object) -> list[str]:
+    """The strings of a property that may hold one value or several."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
