@@ -56,7 +56,7 @@ def _guarded_cursor(driver: Any, sqlite: bool) -> Iterator[Any]:
 
 
 def _allow_reads(action: int, name: str | None, *_: str | None) -> int:
-    # SQLite asks to update its own catalogue when a table-valued function is first used; query_only stops a real update.
+    # SQLite asks to update its catalogue when a table-valued function is first used. query_only stops a real update.
     reads = action in READS or (action, name) == (sqlite3.SQLITE_UPDATE, "sqlite_master")
     return (
         sqlite3.SQLITE_OK

@@ -21,7 +21,7 @@ def hashed(texts: Iterable[str]) -> Ids:
 
 def target_key(site: str, handle: str) -> str:
     """The text that stands for an account, or for a lead however its URL is spelled."""
-    return f"{site}:{page_key(handle) if site == LEAD_SITE else handle}"
+    return f"{site}:{page_key(handle).lower() if site == LEAD_SITE else handle}"
 
 
 def target_id(site: str, handle: str) -> int:

@@ -52,7 +52,7 @@ def take_profiles(connection: sa.Connection, run: Run, profiles: Iterable[Profil
         {
             "id": owner_ids,
             "self_id": hashed(latest),
-            "page_id": pd.arrays.IntegerArray(hashed(f"{LEAD_SITE}:{page}" for page in pages), ~is_own),
+            "page_id": pd.arrays.IntegerArray(hashed(f"{LEAD_SITE}:{page.lower()}" for page in pages), ~is_own),
             "address": [profile.address for profile in latest.values()],
             "host": [page.partition("/")[0] for page in pages],
             "listing": [profile.listing for profile in latest.values()],

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from labeling import guards
 from labeling.keys import LEAD_SITE
@@ -63,14 +61,22 @@ def judge(links: pd.DataFrame) -> tuple[NDArray[np.object_], Numbers]:
 
 
 def components(owners: Numbers, targets: Numbers) -> Numbers:
-    """For links between owners and targets, each numbered from 0, a number that connected links share."""
-    if not len(owners):
-        return owners
-    offset = owners.max() + 1
-    size = offset + targets.max() + 1
-    graph = coo_array((np.ones(len(owners), bool), (owners, targets + offset)), shape=(size, size))
-    labels: Numbers = connected_components(graph, directed=False)[1]
-    return labels[owners]
+    """For links between owners and targets, each numbered from 0, a number that connected links share.
+
+    Each round hooks trees onto their smallest neighbour and flattens them. Importing SciPy's routine would take longer
+    than a small import does.
+    """
+    one_owner = np.zeros(targets.max(initial=0) + 1, owners.dtype)
+    one_owner[targets] = owners
+    roots, left, right = np.arange(owners.max(initial=0) + 1), owners, one_owner[targets]
+    while (apart := left != right).any():
+        left, right = left[apart], right[apart]
+        np.minimum.at(roots, np.maximum(left, right), np.minimum(left, right))
+        while not np.array_equal(roots, higher := roots[roots]):
+            roots = higher
+        left, right = roots[left], roots[right]
+    joined: Numbers = roots[owners]
+    return joined
 
 
 def _overfull(groups: Numbers, sites: Numbers, most_on_a_site: int) -> Mask:
