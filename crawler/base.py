@@ -56,7 +56,7 @@ class SourceSpider(Spider):
             self.summary.skipped["seed is no web address"] = options.seeds.malformed
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, options: Options | None = None, **arguments: str) -> Self:  # type: ignore[override]
+    def from_crawler(cls, crawler: Crawler, options: Options | None = None, **arguments: str) -> Self:
         """`mobius crawl` passes options, and `scrapy crawl` its `-a` arguments."""
         try:
             spider = super().from_crawler(crawler, options or Options.from_arguments(arguments))
@@ -170,7 +170,7 @@ def parsing() -> Iterator[None]:
         yield
     except MobiusError:
         raise
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         log.debug("Unreadable reply", exc_info=True)
         raise UnreadableError("unreadable reply") from error
 

@@ -15,6 +15,7 @@ from db.errors import MobiusError
 log = logging.getLogger(__name__)
 LONGEST_DELAY = 600
 UNITS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
+LIST_ENDINGS = (".txt", ".csv", ".tsv", ".xlsx")
 ARGUMENTS = ("seeds", "contact", "db", "limit", "delay", "max_age", "shard", "selectors")
 
 
@@ -61,6 +62,8 @@ class Seeds:
         """Check the seeds typed on the command line, and those listed in a file, by row number."""
         urls, exempt, bad_rows = [], set(), []
         for text in typed:
+            if "://" not in text and text.lower().endswith(LIST_ENDINGS):
+                raise MobiusError(f"The seed '{text}' looks like a file. Give a list with `mobius crawl --seeds FILE`.")
             if not (url := web_address(text)):
                 shown = re.sub(r"[^/]*@", "…@", text)[:100]
                 raise MobiusError(

@@ -28,7 +28,7 @@ class Walk:
         self.spider, self.seed, self.summary = spider, seed, spider.summary
         self.url = seed  # of the latest request
         self.prepared = False
-        self.bodies: set[int] = set()
+        self.met: set[int] = set()  # hashes of the pages and cursors so far
 
     async def visits(self) -> Job:
         """Finish the pass that an earlier run began. Then, if that pass is older than --max-age, make a new one."""
@@ -47,11 +47,12 @@ class Walk:
 
     async def _continue(self, progress: Pass, retry: Iterable[str]) -> Job:
         self.progress = progress
-        self.bodies.clear()
+        self.met.clear()
         try:
             async for visit in self._onward():
                 yield visit
             for cursor in retry:
+                self.met.clear()
                 if page := await self._fetch(cursor):
                     async for visit in self._take(page, cursor, self.progress.cursor):
                         yield visit
@@ -80,7 +81,8 @@ class Walk:
         request = self.spider.page_request(self.seed, cursor)
         self.url = request.url
         if not self.prepared:
-            await self.spider.prepare(self.seed)
+            with parsing():
+                await self.spider.prepare(self.seed)
             self.prepared = True
         try:
             response = await self.spider.download(request)
@@ -92,11 +94,11 @@ class Walk:
             self.summary.lose(self.url, error.reason)
             return None
         self.summary.pages += 1
-        if (fingerprint := hash(response.body)) in self.bodies or hash(page.next) in self.bodies:
+        if (fingerprint := hash(response.body)) in self.met or hash(page.next) in self.met:
             self.summary.lose(self.url, "listing repeats itself")
             return replace(page, next=None, cut_off=True)
         if page.next is not None:
-            self.bodies |= {fingerprint, hash(cursor)}
+            self.met |= {fingerprint, hash(cursor)}
         return page
 
     async def _take(self, page: Page, cursor: str, following: str | None) -> Job:

@@ -10,7 +10,7 @@ from crawler.summary import Summary
 from db import crawl_state
 from db.engine import reading, writing
 from db.schema import now
-from labeling import aliases, leads, profiles, runs, tombstones
+from labeling import aliases, identities, leads, profiles, runs, tombstones
 from labeling.keys import hashed
 from labeling.profiles import Profile
 from labeling.sites import page_key
@@ -23,6 +23,8 @@ class Store:
 
     def __init__(self, engine: sa.Engine, summary: Summary) -> None:
         self.engine, self.summary, self.source = engine, summary, summary.source
+        self.aliased: set[str] = set()
+        self.unsettled = 0
         with writing(engine) as connection:
             self.key = crawl_state.Keys(connection)
             self.pauses = crawl_state.pauses(connection)
@@ -82,8 +84,10 @@ class Store:
 
     def add_alias(self, web_host: str, handle_domain: str) -> None:
         """Record that a federated server's handles name another domain than its pages."""
-        with writing(self.engine) as connection:
-            aliases.add(connection, web_host, handle_domain)
+        if web_host not in self.aliased:
+            with writing(self.engine) as connection:
+                aliases.add(connection, web_host, handle_domain)
+            self.aliased.add(web_host)
 
     def commit(self, visits: Sequence[Visit]) -> None:
         """Store the links of some pages and the progress past them, in one transaction."""
@@ -100,6 +104,10 @@ class Store:
                 for listing, progress in passes
                 if progress.cursor is None and progress.whole
             )
+            self.unsettled += len(seen)
+            if self.unsettled >= identities.OWNERS_AT_ONCE:  # so that little is left to do after Ctrl-C
+                identities.settle(connection)
+                self.unsettled = 0
         self.summary.retracted += absent
         if taken:
             self.summary.links += taken.links

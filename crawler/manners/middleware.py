@@ -22,6 +22,7 @@ from crawler.manners.pace import Pace
 log = logging.getLogger(__name__)
 HOSTS_REMEMBERED = 1_000
 THROTTLED_RETRIES = 4
+NOTABLE_PAUSE = 30
 ROBOTS_BYTES = 512_000  # what RFC 9309 asks a crawler to read
 ROBOTS_SECONDS = 86_400
 
@@ -76,7 +77,8 @@ class Manners:
             pace.pause(seconds or 0)
         if seconds:
             self.spider.store.remember_pause(host_of(request.url), seconds)
-            log.info(f"{host_of(request.url)} asks for a pause of {seconds:,.0f} s")
+            level = logging.WARNING if NOTABLE_PAUSE <= seconds <= pace.patience else logging.INFO
+            log.log(level, f"{host_of(request.url)} asks for a pause of {seconds:,.0f} s.")
         if not throttled:
             return response
         if retry := get_retry_request(

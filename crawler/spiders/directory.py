@@ -17,7 +17,7 @@ from crawler.listings import ListingSpider, Member, Page
 from crawler.manners.noindex import says_noindex
 from crawler.selectors import Selectors, picked
 from db.errors import MobiusError
-from labeling.sites import hosted_account
+from labeling.sites import Account, hosted_account
 
 
 class DirectorySpider(ListingSpider):
@@ -43,7 +43,7 @@ class DirectorySpider(ListingSpider):
 
     async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
         page = as_html(response)
-        if not (entries := page.css(self.selectors.member)):
+        if not (entries := [one for one in page.css(self.selectors.member) if picked(one, self.selectors.username)]):
             raise UnreadableError("no member found: a login page, or the wrong selectors")
         opt_out = "noindex" if says_noindex(page, scan(page).meta) else None
         return Page(self.own_link(page, page.selector, self.selectors.next), [(page, e, opt_out) for e in entries])
@@ -58,7 +58,11 @@ class DirectorySpider(ListingSpider):
 
     def read_profile(self, response: Response, member: Member, seed: str) -> Member:
         page = as_html(response)
-        if page.css("input[type=password]") and not self.values(page, page.selector):
+        named = (
+            isinstance(member.account, Account)
+            and member.account.username in page.xpath("string(//body)").get("").lower()
+        )
+        if not named and page.css("input[type=password]"):
             raise LoginError("login required")
         return replace(
             member,
@@ -74,14 +78,15 @@ class DirectorySpider(ListingSpider):
 
     def own_link(self, page: HtmlResponse, scope: Selector, css: str) -> str | None:
         """The first link that the selector finds to a page of the same host."""
-        urls = (absolute(page, href) for href in picked(scope, css, "href"))
-        return next((self.without_session(url) for url in urls if on_host(url, page)), None)
+        urls = (on_host(absolute(page, href), page) for href in picked(scope, css, "href"))
+        return next((self.without_session(url) for url in urls if url), None)
 
     def without_session(self, url: str) -> str:
         """The address without the parameters that change from visit to visit."""
         return url_query_cleaner(url, self.selectors.ignore_parameters, remove=True, unique=False)
 
 
-def on_host(url: str, page: HtmlResponse) -> bool:
-    """Whether a link stays on the host of its page."""
-    return bool(address := web_address(url)) and host_of(address or "") == host_of(page.url)
+def on_host(url: str, page: HtmlResponse) -> str | None:
+    """A link in its standard form, if it stays on the host of its page."""
+    address = web_address(url)
+    return address if address and host_of(address) == host_of(page.url) else None

@@ -62,22 +62,24 @@ class GithubSpider(ListingSpider):
         return self.api_request(f"{seed}/users?since={cursor}&per_page=100")
 
     async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
-        rows = json_list(response)
-        more = rows and b'rel="next"' in b" ".join(response.headers.getlist("Link"))
-        following = str(int(rows[-1]["id"])) if more else None
+        listed = json_list(response)
+        rows = [row for row in listed if isinstance(row, dict) and isinstance(row.get("id"), int)]
+        more = listed and b'rel="next"' in b" ".join(response.headers.getlist("Link"))
         users = [row for row in rows if row.get("type") == "User"]
-        if len(users) < len(rows):
-            self.summary.skipped["organisation or bot"] += len(rows) - len(users)
-        if not users:
-            return Page(following)
-        query = {"query": QUERY, "variables": {"ids": [user["node_id"] for user in users]}}
+        self.summary.skipped.update(["organisation or bot"] * (len(rows) - len(users)))
+        records = (await self.profiles(seed, users) if users else []) + [None] * (len(listed) - len(rows))
+        return Page(str(max(row["id"] for row in rows)) if more else None, records)
+
+    async def profiles(self, seed: str, users: list[dict[str, Any]]) -> list[Any]:
+        """The users' profiles. One that came with an error is None: a part must not replace the whole."""
+        query = {"query": QUERY, "variables": {"ids": [str(user.get("node_id")) for user in users]}}
         reply = json.loads((await self.download(self.api_request(f"{seed}/graphql", query))).body)
-        nodes = dict(enumerate(reply["data"]["nodes"]))
+        nodes = list(reply["data"]["nodes"])
         for error in reply.get("errors") or ():
-            if len(path := error.get("path") or ()) > 1:  # a part of a profile must not replace the whole
+            if len(path := error.get("path") or []) > 1:
                 gone = error.get("type") == "NOT_FOUND" and len(path) == 2
-                nodes[path[1]] = {"login": users[path[1]]["login"], "gone": True} if gone else None
-        return Page(following, list(nodes.values()))
+                nodes[path[1]] = {"login": users[path[1]].get("login"), "gone": True} if gone else None
+        return nodes
 
     def read_member(self, record: Any, seed: str) -> Member:
         values = text_values(record, LABELS)

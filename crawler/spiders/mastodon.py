@@ -8,7 +8,7 @@ from parsel import Selector
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.addresses import host_of, web_address
+from crawler.addresses import endpoint_of, host_of, is_literal, origin_of, web_address
 from crawler.items import Value
 from crawler.listings import JSON, ListingSpider, Member, Page, json_list
 from labeling.sites import SITES, Dropped, site_named
@@ -26,32 +26,43 @@ class MastodonSpider(ListingSpider):
     step = 80
 
     @cached_property
-    def domains(self) -> dict[str, str]:
+    def domains(self) -> dict[str, str | None]:
         """The domain in each server's handles, which need not be the host of its pages."""
         return {}
 
     async def prepare(self, seed: str) -> None:
         named = (await self.optional_json(f"{seed}/api/v2/instance")).get("domain")
         named = named or (await self.optional_json(f"{seed}/api/v1/instance")).get("uri")
-        self.domains[seed] = host_of((isinstance(named, str) and web_address(named)) or seed)
-        if self.domains[seed] != host_of(seed):
-            self.store.add_alias(host_of(seed), self.domains[seed])
+        self.domains[seed] = web_address(named) if isinstance(named, str) else None
 
     def page_request(self, seed: str, cursor: str) -> Request:
         return Request(f"{seed}/api/v1/directory?local=true&order=new&limit={self.step}&offset={cursor}", headers=JSON)
 
     async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
-        accounts = json_list(response)
-        return Page(str(int(cursor) + len(accounts)) if accounts else None, accounts)
+        if not (accounts := json_list(response)):
+            return Page(None)
+        origin = web_origin(response, accounts)
+        domain = host_of(self.domains[seed] or origin)
+        for host in {host_of(origin), host_of(response.url)} - {domain}:
+            self.store.add_alias(host, domain)
+        return Page(str(int(cursor) + len(accounts)), [(account, origin, domain) for account in accounts])
 
-    def read_member(self, record: Any, seed: str) -> Member:
-        name = record.get("acct") or record["username"]
-        address = f"{seed}/@" + name
+    def read_member(self, record: tuple[Any, str, str], seed: str) -> Member:
+        account, origin, domain = record
+        name = account.get("acct") or account["username"]
+        address = f"{origin}/@" + name
         if "@" in name:  # only an account's own server tells whether it has opted out
             return Member(Dropped("on another server"), address)
-        account = account_on(SITES["mastodon"], name, self.domains[seed])
-        values = [value for field in record.get("fields") or () for value in field_values(field)]
-        return Member(account, address, values, opt_out(record))
+        values = [value for field in account.get("fields") or () for value in field_values(field)]
+        return Member(account_on(SITES["mastodon"], name, domain), address, values, opt_out(account))
+
+
+def web_origin(response: Response, accounts: list[Any]) -> str:
+    """Where the server's profiles are. Only one that is reached without a name, as by a tunnel, is asked for it."""
+    if is_literal(endpoint_of(response.url)[0]):
+        local = (one for one in accounts if isinstance(one, dict) and "@" not in str(one.get("acct")))
+        return origin_of(next(filter(None, (web_address(str(one.get("url"))) for one in local)), response.url))
+    return origin_of(response.url)
 
 
 def opt_out(account: dict[str, Any]) -> str | None:
@@ -65,7 +76,7 @@ def opt_out(account: dict[str, Any]) -> str | None:
 
 def field_values(field: dict[str, Any]) -> list[Value]:
     """A field's links. Mentions and hashtags name others, and plain text counts only under the name of a site."""
-    label, html = field.get("name") or "", field.get("value") or ""
+    label, html = str(field.get("name") or ""), field.get("value") or ""
     root = Selector(html, type="html").root
     if not (anchors := list(root.iter("a"))):
         return [Value(label, "".join(root.itertext()))] if site_named(label) else []

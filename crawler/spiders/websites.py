@@ -1,13 +1,13 @@
 """Personal sites and blogs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import urljoin, urlsplit
 
 from scrapy import Request
 from scrapy.http import HtmlResponse
 
-from crawler.addresses import host_of
+from crawler.addresses import host_of, web_address
 from crawler.base import MOST_VALUES, Job, SourceSpider, as_html, parsing
 from crawler.errors import DisallowedError, GoneError, OtherShardError, PageError
 from crawler.home_pages import cards, json_ld, markup
@@ -17,6 +17,7 @@ from crawler.manners.pace import WIDTH_WITHOUT_DELAY
 from db.engine import exists
 from db.errors import MobiusError
 from labeling.profiles import Profile
+from labeling.sites import Account, read_value
 
 NO_SEED = "The websites spider has no seed, and no lead is stored. Give it home pages to read."
 
@@ -35,9 +36,9 @@ class WebsitesSpider(SourceSpider):
 
     def jobs(self) -> Iterable[Job]:
         """One job per host, so that a slow host holds up no other."""
-        if not (urls := self.options.seeds.urls or list(self.store.leads())):
+        if not (urls := self.options.seeds.urls or list(filter(web_address, self.store.leads()))):
             raise MobiusError(NO_SEED)
-        if forgotten := self.store.forgotten(map(Profile, urls)):
+        if forgotten := self.store.forgotten(map(owner_of, urls)):
             self.summary.skipped["forgotten"] = len(forgotten)
         wanted = [url for url in self.in_shard(urls) if url not in forgotten]
         due, self.summary.fresh = self.store.due(wanted, self.stale_before)
@@ -55,16 +56,16 @@ class WebsitesSpider(SourceSpider):
             try:
                 response = as_html(await self.download(Request(url)))
                 with parsing():
-                    visit = Visit([Profile(url, self.read_values(response, url))], page=url)
+                    visit = Visit([owner_of(url, self.read_values(response, url))], page=url)
                 self.summary.pages += 1
                 self.summary.profiles += 1
             except (DisallowedError, GoneError) as error:
                 self.summary.lose(url, error.reason)
-                visit = Visit([Profile(url)], page=url, read=False)
+                visit = Visit([owner_of(url)], page=url, read=False)
             except OtherShardError as error:
                 self.summary.skipped[error.reason] += 1
                 moved = urljoin(error.url, urlsplit(url).path) if error.url.endswith("/robots.txt") else error.url
-                visit = Visit([Profile(url, [Value("website", moved)])], page=url)
+                visit = Visit([owner_of(url, [Value("website", moved)])], page=url)
             except PageError as error:
                 self.summary.lose(url, error.reason)
                 visit = Visit(page=url, read=False)
@@ -87,3 +88,9 @@ class WebsitesSpider(SourceSpider):
             self.summary.skipped["too many links"] += 1
             return []
         return values
+
+
+def owner_of(url: str, values: Sequence[Value] = ()) -> Profile:
+    """A home page such as kel.github.io is itself one of its owner's accounts."""
+    reading = read_value(url)
+    return Profile(url, values, reading if isinstance(reading, Account) else None)

@@ -25,7 +25,7 @@ def sources(as_json: Json = False) -> None:
     from crawler.registries import REGISTRIES
     from crawler.run import spiders
 
-    listed = {
+    listed: dict[str, list[dict[str, object]]] = {
         "spiders": [
             {"name": name, "about": spider.__doc__, "needs": spider.needs, "terms": spider.terms}
             for name, spider in spiders().items()

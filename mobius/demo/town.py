@@ -9,7 +9,8 @@ from training.invented import people
 
 HANDLE_DOMAIN = "social.example"
 FORUM_SIZE = 300
-MARKUPS: list[Markup] = ["rel-me"] * 16 + ["json-ld"] * 3 + ["h-card"]
+MARKUP_SHARES: dict[Markup, int] = {"rel-me": 16, "json-ld": 3, "h-card": 1}
+MARKUPS = [markup for markup, share in MARKUP_SHARES.items() for _ in range(share)]
 THEME_AUTHOR = "https://github.com/quillon-themes"
 
 Row = tuple[int, str, str, str]

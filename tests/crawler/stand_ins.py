@@ -70,7 +70,8 @@ class GitHub(StandIn):
     def nodes(self, ids):
         nodes, errors = [], []
         for place, node_id in enumerate(ids[:100]):
-            one = self.residents[int(node_id[2:]) - 1]
+            known = node_id.startswith("U_")
+            one = self.residents[int(node_id[2:]) - 1] if known else Resident("", extra={"error": "NOT_FOUND"})
             if "error" in one.extra:
                 errors.append({"type": one.extra["error"], "path": ["nodes", place], "message": "No."})
             socials = [{"provider": label.upper(), "url": url} for label, url in one.links.items() if label != "GitHub"]

@@ -31,6 +31,7 @@ def test_sources_gives_needs_and_terms(mobius):
         ("websites SEED --contact=", "no contact is set"),
         ("websites file:///notes.txt", "not an http or https address"),
         ("websites http://kel:hunter2@localhost", "'http://…@localhost' is not"),
+        ("websites seeds.txt", "looks like a file"),
         ("websites --seeds missing.txt", "missing.txt"),
         ("websites SEED --max-age 6", "not a number with a unit"),
         ("websites SEED --shard 0/2", "not K/N"),

@@ -100,6 +100,15 @@ def test_a_lost_page_costs_only_itself_and_the_next_run_fetches_only_it(serve, c
     assert crawl("mastodon", site, db=database_url)["pages"] == 0
 
 
+def test_a_lost_page_is_retried_after_the_rest_of_a_stopped_pass(serve, crawl, identities):
+    site = serve(Discourse(residents(52)))
+    site.gate.faults["page=0"] = 500
+    crawl("discourse", site, "--limit", 2)
+    site.gate.faults.clear()
+    assert crawl("discourse", site)["lost"] == {}
+    assert identities() == expected("discourse", range(52))
+
+
 def test_a_listing_that_ignores_its_cursor_ends(serve, crawl):
     site = serve(Mastodon())
     site.gate.faults["0"] = site.gate.faults["1"] = reply('[{"username": "kel"}]')

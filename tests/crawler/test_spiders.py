@@ -9,6 +9,8 @@ import pytest
 
 from crawler.base import SourceSpider
 from crawler.run import project_settings, spiders
+from crawler.spiders.mastodon import opt_out
+from crawler.spiders.websites import owner_of
 from mobius.demo.stand_ins import Discourse, HomePages, Mastodon, Resident, home_page
 from tests.crawler.stand_ins import TOKEN, Forem, GitHub, PhpBB, reply, residents, seeds_of, stand_in
 
@@ -90,8 +92,6 @@ def test_scrapy_crawl_fails_when_it_can_fetch_nothing(serve, tmp_path):
     ],
 )
 def test_mastodon_opt_outs(extra, reason):
-    from crawler.spiders.mastodon import opt_out
-
     assert opt_out({"discoverable": None, "indexable": False, "note": "<p>#nobothers</p>"}) is None
     assert opt_out(extra) == reason
 
@@ -130,6 +130,19 @@ def test_handle_domain_and_web_host_are_one_account_and_links_back_are_seen(orde
         ("zor@social.example",),
     ]
     assert query("SELECT DISTINCT trust FROM links WHERE site = 'mastodon' AND source = 'websites'") == [("verified",)]
+
+
+def test_a_server_behind_a_tunnel_is_known_by_its_own_names(serve, crawl, query):
+    kel = Resident("kel", {"Code": "https://github.com/kel-a"}, {"url": "https://toot.club.example/@kel"})
+    crawl("mastodon", serve(Mastodon([kel], domain="club.example")))
+    home = '<a rel="me" href="https://toot.club.example/@kel">Mastodon</a><a rel="me" href="https://x.com/kel_b">X</a>'
+    crawl("websites", serve(HomePages({"/": home})))
+    assert query("SELECT COUNT(*), COUNT(DISTINCT identity) FROM accounts") == [(3, 1)]
+
+
+def test_a_home_page_on_a_known_site_is_itself_an_account():
+    assert owner_of("https://kel.github.io/").account == ("github", "kel", "kel")
+    assert owner_of("https://kel.example/").account is None
 
 
 def test_mastodon_does_not_guess_the_domain_while_the_server_fails(serve, crawl):
@@ -199,9 +212,10 @@ def test_a_login_page_is_not_an_empty_list(serve, crawl, identities):
 
 def test_own_selectors_follow_profiles_and_read_bare_handles(serve, crawl, identities):
     rows = "".join(f'<li class="{name}"><a href="/people/{name}">{name}</a></li>' for name in ("kel", "zor", "bot"))
-    site = serve(HomePages({"/people": f"<ul>{rows}</ul>"}))
+    site = serve(HomePages({"/people": f"<ul><li>Name</li>{rows}</ul>"}))
     site.pages["/people/kel"] = '<p class="gh">kel-a</p><a class="out" href="https://x.com/kel_b">X</a>'
     site.pages["/people/zor"] = '<meta name="robots" content="noindex"><p class="gh">zor-a</p>'
+    site.pages["/people/kel"] += '<form class="header"><input type="password"></form>'
     toml = 'member = "li"\nusername = "a"\nprofile = "a"\nskip = ".bot"\nlinks = "a.out"\n[handles]\ngithub = ".gh"'
     Path("people.toml").write_text(toml, encoding="utf-8-sig")
     summary = crawl("directory", f"{site.url}/people", "--selectors", "people.toml")
