@@ -1,6 +1,7 @@
 """All the experiments, run on one dataset."""
 
 import logging
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
@@ -63,9 +64,15 @@ def _baselines(train: pd.DataFrame, test: pd.DataFrame) -> list[Method]:
 
 
 def _other_learners(bench: Bench) -> dict[str, Learner]:
-    """One after another, because liblinear has a single random generator for the whole process."""
-    fitted = {}
-    for name, make in LEARNERS.items():
-        log.info("Fitting the learners: %s", name)
-        fitted[name] = make(bench.seed).fit(bench.train_matrix, bench.labels)
-    return fitted
+    """The linear ones take turns, because liblinear has one random generator for the whole process."""
+    learners = {name: make(bench.seed) for name, make in LEARNERS.items()}
+
+    def fit(linear: bool) -> None:
+        for name, learner in learners.items():
+            if hasattr(learner, "C") == linear:
+                log.info("Fitting the learners: %s", name)
+                learner.fit(bench.train_matrix, bench.labels)
+
+    with ThreadPool(2) as pool:  # unlike an executor, it lets Ctrl-C through in the middle of a long fit
+        pool.map(fit, (True, False))
+    return learners

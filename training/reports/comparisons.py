@@ -43,7 +43,7 @@ def balanced_pairs(summary: pd.DataFrame) -> Section:
 def by_group(frame: pd.DataFrame, column: str, title: str, method: str) -> Section:
     """Every method's accuracy in each group of pairs."""
     own = frame[frame["method"] == MATCH].sort_values("accuracy", kind="stable").to_dict("records")
-    worst, best = (f"{row['accuracy']:.1%} ({row[column]})" for row in (own[0], own[-1]))
+    worst, best = (f"{row['accuracy']:.1%} ({column}: {row[column]})" for row in (own[0], own[-1]))
     groups = [part.to_dict("records") for _, part in frame.groupby(column, sort=False)]
     rows = [
         [Cell(part[0][column], f"{part[0]['pairs']:,} pairs", False), *(cell(row, "accuracy") for row in part)]
