@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from db.errors import MobiusError
+from training import model
 from training.model_choice import Chosen, choose
 from training.pairs import Pairs
 from training.scoring import score_tables
@@ -30,14 +31,19 @@ class Model:
         return self._chosen.name
 
     @property
+    def fitted(self) -> model.Model:
+        """The recipe's name, its arrays and the card."""
+        return self._chosen.model
+
+    @property
     def recipe(self) -> str:
         """`default` or `paper`."""
-        return self._chosen.model.recipe
+        return self.fitted.recipe
 
     @property
     def card(self) -> Mapping[str, Any]:
         """The dataset's name and digest, the seed, the library versions and the test results."""
-        return self._chosen.model.card
+        return self.fitted.card
 
     def score(self, pairs: pd.DataFrame, *, prior: float = 0.5, explain: bool = False) -> pd.DataFrame:
         """A copy of `pairs` with the columns `weight` and `probability`, and with `explain` also `why`.
@@ -47,8 +53,8 @@ class Model:
         """
         if not isinstance(pairs, pd.DataFrame):
             raise MobiusError(f"The pairs are a {type(pairs).__name__}. Give a DataFrame with candidate and priors.")
-        (scored,) = score_tables(self._chosen.model, [pairs], prior)
-        return scored.assign(why=self._chosen.model.explain(Pairs.from_frame(pairs))) if explain else scored
+        (scored,) = score_tables(self.fitted, [pairs], prior)
+        return scored.assign(why=self.fitted.explain(Pairs.from_frame(pairs))) if explain else scored
 
     def match(
         self, left: pd.DataFrame, right: pd.DataFrame, *, precision: float = 0.99, **options: Any
@@ -60,7 +66,7 @@ class Model:
         """
         from mobius.reconcile import match_frames
 
-        return match_frames(self._chosen.model, left, right, precision=precision, **options)
+        return match_frames(self.fitted, left, right, precision=precision, **options)
 
 
 def load_model(source: str | os.PathLike[str] | None = None, *, model_id: int | None = None) -> Model:

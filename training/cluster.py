@@ -1,5 +1,6 @@
 """Running one function over many chunks, on the workers of a Dask scheduler."""
 
+import asyncio
 import logging
 import time
 from collections import deque
@@ -41,6 +42,7 @@ def workers(address: str | None) -> Iterator[Workers]:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     logging.getLogger("distributed.batched").setLevel(logging.CRITICAL)
     try:
+        asyncio.run(asyncio.wait_for(_greet(address), SECONDS_TO_CONNECT))
         client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MobiusError(
@@ -48,6 +50,15 @@ def workers(address: str | None) -> Iterator[Workers]:
         ) from error
     with client, dask.config.set(quiet):
         yield _Cluster(client, address)
+
+
+async def _greet(address: str) -> None:
+    """Dask's own timeout ends once a connection is open, so it would wait for ever on a port that stays silent."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    connection = await connect(address, **Security().get_connection_args("client"))
+    await connection.close()
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,7 @@ from db import model_store, promotions
 from db.engine import reading, writing
 from db.errors import MobiusError
 from db.model_store import Stored
-from db.schema import Tombstone
-from labeling import datasets
+from labeling import datasets, tombstones
 from labeling.datasets import Dataset
 from labeling.overlap import account_ids
 from training import model_file, recipes
@@ -51,10 +50,10 @@ def train(engine: sa.Engine, name: str, recipe: str) -> tuple[Stored, int]:
     recipes.recipe(recipe)
     while True:
         with reading(engine) as connection:
-            dataset, forgotten = datasets.read(connection, name), forgotten_count(connection)
+            dataset, forgotten = datasets.read(connection, name), tombstones.count(connection)
         fitted = fit_and_test(dataset, recipe)
         with writing(engine) as connection:
-            if forgotten_count(connection) == forgotten:
+            if tombstones.count(connection) == forgotten:
                 model = model_store.get(connection, fitted.store(connection, "train"))
                 promotions.promote_if_first(connection, model)
                 return model, model_store.stack(connection)[0].id
@@ -87,8 +86,3 @@ def fit_and_test(dataset: Dataset, recipe: str) -> Fitted:
     file = model_file.write(model)
     # Read back, so that nothing is stored that could not be used.
     return Fitted(model_file.read(file, "The fitted model"), file, dataset.name, account_ids(training))
-
-
-def forgotten_count(connection: sa.Connection) -> int:
-    """Grows with every `forget`. A model that was being fitted meanwhile must not be stored."""
-    return connection.execute(sa.select(sa.func.count()).select_from(Tombstone)).scalar_one()

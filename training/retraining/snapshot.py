@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from db import promotions
 from db.model_store import Stored
 from db.promotions import Decided
+from labeling import tombstones
 from labeling.building import links_version
-from training.fitting import forgotten_count
 from training.model_upkeep import baselines
 
 
@@ -29,7 +29,7 @@ class Snapshot:
     def take(cls, connection: sa.Connection) -> "Snapshot":
         """The database as it is now."""
         decision = promotions.latest(connection)
-        return cls(baselines(connection), decision, forgotten_count(connection), links_version(connection))
+        return cls(baselines(connection), decision, tombstones.count(connection), links_version(connection))
 
     @property
     def current(self) -> Stored | None:
@@ -38,5 +38,5 @@ class Snapshot:
 
     def confirm(self, connection: sa.Connection) -> None:
         """Raise OvertakenError unless the run's work still stands. New links do not spoil it: the next run has them."""
-        if (promotions.latest(connection), forgotten_count(connection)) != (self.decision, self.forgotten):
+        if (promotions.latest(connection), tombstones.count(connection)) != (self.decision, self.forgotten):
             raise OvertakenError
