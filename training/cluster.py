@@ -55,7 +55,7 @@ def workers(address: str | None) -> Iterator[Workers]:
 async def _greet(address: str) -> None:
     """Dask's own timeout ends once a connection is open, so it would wait for ever on a port that stays silent."""
     from distributed import Security
-    from distributed.comm import connect
+    from distributed.comm.core import connect
 
     connection = await connect(address, **Security().get_connection_args("client"))
     await connection.close()
@@ -127,7 +127,7 @@ class _Cluster:
     @contextmanager
     def _failures(self) -> Iterator[None]:
         from distributed import KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         try:
             yield

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +19,6 @@ MAX_BYTES = 256 * 2**20  # packed or unpacked
 MAX_HEADER_BYTES = 2**20
 HEADER = "model.json"
 STARTER = Path(__file__).with_name("starter.mobius")
-
-# What zipfile, json and numpy raise for bytes that are not what they should be.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, OverflowError, RuntimeError, ValueError)
 
 
 def write(model: Model) -> bytes:
@@ -53,7 +49,7 @@ def read(content: bytes, name: str) -> Model:
             arrays = {key: _array(_member(archive, f"{key}.npy")) for key in dict.fromkeys(header["arrays"])}
     except MobiusError:
         raise
-    except _DAMAGE as error:
+    except Exception as error:  # zipfile, json and numpy each have many ways to fail on bytes of the wrong form
         raise MobiusError(f"{name} is damaged, or is not a MOBIUS model. Export or copy it again.") from error
     try:
         recipes.recipe(header["recipe"]).check(arrays)

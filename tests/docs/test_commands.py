@@ -21,8 +21,9 @@ def test_a_command_and_each_of_its_parameters_has_help(context):
 
 @every_command
 def test_a_command_has_an_example_and_its_examples_use_real_options(context):
-    examples = re.findall(rf"^\s+(?:\w+=\S+ )*{context.command_path}\b(.*)", context.command.help, re.MULTILINE)
-    known = {name for parameter in context.command.params for name in (*parameter.opts, *parameter.secondary_opts)}
+    name = context.command_path.removeprefix("mobius ")
+    examples = re.findall(rf"^\s+(?:\w+=\S+ )*mobius (?:--db \S+ )?{name}\b(.*)", context.command.help, re.MULTILINE)
+    known = {option for parameter in context.command.params for option in (*parameter.opts, *parameter.secondary_opts)}
     used = {word.partition("=")[0] for example in examples for word in shlex.split(example) if word.startswith("--")}
     assert examples
     assert used <= known

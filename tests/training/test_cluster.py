@@ -62,6 +62,7 @@ def test_the_output_is_the_local_one_even_when_the_worker_that_holds_the_model_i
 
 def test_a_scheduler_without_workers_is_not_waited_on_for_ever(monkeypatch):
     monkeypatch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0)
+    monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 2)
     with scheduler(0) as local, cluster.workers(local.scheduler_address) as workers:
         with pytest.raises(MobiusError, match="has no workers"):
             list(workers(pow, 2, [1]))

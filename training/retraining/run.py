@@ -70,7 +70,7 @@ def _repeat(start: Snapshot) -> Result | None:
 
 def _decide(engine: sa.Engine, start: Snapshot) -> Result:
     dataset = _draw(engine, start.current)
-    about = {"digest": dataset.digest, "links_version": start.links_version}
+    about: dict[str, Any] = {"digest": dataset.digest, "links_version": start.links_version}
     with reading(engine) as connection:
         start.confirm(connection)
         settled = _settled(connection, start.current, dataset.digest) if start.current else None
