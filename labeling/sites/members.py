@@ -16,7 +16,14 @@ _MEMBER_PATH = re.compile(
     r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
     re.IGNORECASE,
 )
-_DECORATED = re.compile(r"(?:/?u/)?@?\s*(.+?)(?:\s*#(?:\d{4}|0)|@[\w.:-]+|:[\w-]+\.[\w.-]+)?", re.DOTALL)
+_DECORATED = re.compile(
+    r"""(?:/?u/)?@?\s*(.+?)
+    (?: \s*\#(?:\d{4}|0)            # Discord's tag
+      | [@:][\w-]+\.[\w.:-]+        # a server
+      | (?<=\w{3})@[\w-]{4,}        # a server without a dot, but not the @ that stands for a letter in m@ria
+    )?""",
+    re.DOTALL | re.VERBOSE,
+)
 
 
 def hosted_account(url_or_host: str, name: str) -> Account | Dropped:
@@ -76,7 +83,10 @@ def _any_account(typed: str) -> Account | Dropped:
 
 def _member_at(address: Address) -> str | None:
     found = _MEMBER_PATH.fullmatch(mended_path(address))
-    return found[1].partition("@")[0] if found else None
+    if not found:
+        return None
+    name = found[1].partition("@")[0]
+    return re.sub(r"\.\d+$", "", name) if "/members/" in found[0] else name  # XenForo appends the member's number
 
 
 def _unlisted_account(address: Address) -> Account | Dropped:

@@ -106,9 +106,9 @@ def match_files(
     for path in outputs:
         verdicts.protect_verdicts(path, earlier)
     log.info("Writing %s", out)
+    write_table(matches, out, choices={"verdict": verdicts.CHOICES})
     if unmatched:
         write_table(results.unmatched_table(links, *sides, options.keep), unmatched)
-    write_table(matches, out, choices={"verdict": verdicts.CHOICES})
     return results.summary(links, *sides)
 
 

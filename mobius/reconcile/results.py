@@ -51,14 +51,8 @@ def unmatched_table(links: pd.DataFrame, left: Members, right: Members, keep: Se
     parts = []
     for members in (left, right):
         states = pd.Series(_states(links, members)[members.owners], dtype="str")
-        by_row = (
-            cells.reset_index(drop=True) for _, cells in members.cells.groupby(members.cells.index // len(states))
-        )
-        typed, faults = pd.Series("", states.index, "str"), pd.Series("empty", states.index, "str")
-        for cells in by_row:
-            typed = typed.mask(cells["typed"] != "", typed.mask(typed != "", typed + " | ") + cells["typed"])
-            faults = faults.mask((faults == "empty") | (cells["reason"] == ""), cells["reason"])
-        reasons = faults.replace("empty", "blank username").where((faults != "") & (states == NO_PARTNER), states)
+        typed, faults = _row_usernames(members)
+        reasons = faults.where((faults != "") & (states == NO_PARTNER), states)
         own = {"side": members.side, "row": members.frame.index, "id": text_of(members.ids), "username": typed}
         own["reason"] = reasons
         kept = {
@@ -66,6 +60,17 @@ def unmatched_table(links: pd.DataFrame, left: Members, right: Members, keep: Se
         }
         parts.append(pd.DataFrame(own | kept)[states != MATCHED])
     return pd.concat(parts, ignore_index=True)
+
+
+def _row_usernames(members: Members) -> tuple[pd.Series, pd.Series]:
+    """For each row, its usernames as typed and, if none of them is usable, why not."""
+    count = len(members.frame)
+    typed, faults = pd.Series("", range(count), "str"), pd.Series("empty", range(count), "str")
+    for start in range(0, len(members.cells), count):
+        cells = members.cells[start : start + count].set_index("row")
+        typed = typed.mask((typed != "") & (cells["typed"] != ""), typed + " | ") + cells["typed"]
+        faults = faults.mask((faults == "empty") | (cells["reason"] == ""), cells["reason"])
+    return typed, faults.replace("empty", "blank username")
 
 
 def summary(links: pd.DataFrame, left: Members, right: Members) -> dict[str, Any]:

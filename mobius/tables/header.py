@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from db.errors import MobiusError
 
@@ -82,14 +83,25 @@ def find_header(rows: Rows, wanted: Wanted) -> int | None:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
         return None
-    known = [wanted.known_names(row) for row in rows]
-    best = known.index(max(known))
+    known = [wanted.known_names(row) for row in _without_recurring(rows)]
+    best = max(range(len(rows)), key=lambda k: (known[k], filled[k]))
+    if wanted.recognise and not any(column_key(cell) in wanted.spellings for cell in rows[best]):
+        # Names that were only guessed at may be values: an unbroken block of rows starts with its header.
+        block = takewhile(lambda k: filled[k], range(best, -1, -1))
+        best = min((k for k in block if known[k] and filled[k] >= filled[best]), default=best)
     above = [count for count in filled[:best] if count]
     under_title = len(above) < 8 and (not above or max(above) < max(filled[best], 2) or not filled[best - 1])
     if known[best] > 1 or (known[best] and under_title):
         return best
     usual = Counter(count for count in filled if count).most_common(1)[0][0]
     return next(k for k, count in enumerate(filled) if count > usual / 2)
+
+
+def _without_recurring(rows: Rows) -> Rows:
+    """A word that runs down a column, such as the role "member", is a value, whatever else it could name."""
+    counts = Counter(cell for row in set(map(tuple, rows)) for cell in enumerate(row))
+    first = next(row for row in rows if any(row))
+    return [row if row is first else [cell for k, cell in enumerate(row) if counts[k, cell] < 3] for row in rows]
 
 
 def used_positions(rows: Rows) -> list[int]:

@@ -17,7 +17,7 @@ from mobius.tables.header import MOST_COLUMNS
 
 MOST_ROWS = 1_048_575
 LONGEST_CELL = 32_767
-_WIDEST = 70
+_WIDEST = 55
 
 
 def write_workbook(tables: Iterable[pa.Table], path: Path, choices: Mapping[str, Sequence[str]]) -> None:
@@ -58,19 +58,26 @@ def _lay_out(
         raise MobiusError(f"An xlsx sheet holds at most {MOST_COLUMNS:,} columns. Write .csv or .parquet instead.")
     heading = book.add_format({"bold": True, "bg_color": "#E7ECF2", "bottom": 1})
     for position, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
-        style, longest = {"num_format": "@"}, 0
-        if _is_number(column):
-            style = {"num_format": "0.000" if pa.types.is_floating(column.type) else "0"}
-        else:
-            lengths = sorted(map(len, as_text(column[:: max(1, len(column) // 1000)]).to_pylist()))
-            longest = lengths[len(lengths) * 98 // 100] if lengths else 0
-        if name in choices:
-            style["bg_color"] = "#FFF8DC"
-        width = min(max(longest + 2, len(name) + 5, 10), _WIDEST)
-        sheet.set_column(position, position, width, book.add_format(style))
+        style, width = _column_style(column, narrowest=max(len(name) + 4, 9))
+        tint = {"bg_color": "#FFF8DC"} if name in choices else {}
+        sheet.set_column(position, position, width, book.add_format({"valign": "top", **style, **tint}))
         _write_text(sheet, 0, position, name, heading)
     sheet.freeze_panes(1, 0)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+
+
+def _column_style(column: pa.ChunkedArray, narrowest: int) -> tuple[dict[str, object], int]:
+    """A format and a width. The width fits most of the column's text, and the rest wraps."""
+    if _is_number(column):
+        return {
+            "num_format": "0.000" if pa.types.is_floating(column.type) else "0",
+            "align": "right",
+            "indent": 1,
+        }, narrowest + 2
+    lengths = sorted(map(len, as_text(column[:: max(1, len(column) // 1000)]).to_pylist())) or [0]
+    usual = lengths[-1] if lengths[-1] < _WIDEST / 2 else lengths[len(lengths) * 85 // 100]
+    width = min(max(usual + 2, narrowest), _WIDEST)
+    return {"num_format": "@", "text_wrap": lengths[-1] > width}, width
 
 
 def _write_rows(sheet: Worksheet, table: pa.Table, first: int) -> None:

@@ -1,8 +1,11 @@
 """Reading one sheet of a workbook."""
 
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +42,7 @@ def sheet_cells(path: Path, wanted: Wanted) -> Grid:
     try:
         _check_size(path)
         with CalamineWorkbook.from_path(path) as book:
-            grids = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                for name in _sheet_names(book, wanted)
-            }
+            grids = {name: _grid(book, name, path) for name in _sheet_names(book, wanted)}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise MobiusError(f"{path} is not a readable workbook ({error}). Save it again, without a password.") from error
     known = {name: max(map(wanted.known_names, _head(grid))) for name, grid in grids.items() if grid}
@@ -51,7 +51,42 @@ def sheet_cells(path: Path, wanted: Wanted) -> Grid:
     if len(fitting) > 1:
         remedy = f"Choose one with {wanted.sheet_option}" if wanted.sheet_option else "Save the right one on its own"
         raise MobiusError(f"{path} has several sheets that could be the table: {listed(fitting)}. {remedy}.")
-    return grids[fitting[0]] if fitting else []
+    return _with_leading_zeros(grids[fitting[0]], fitting[0], path) if fitting else []
+
+
+def _grid(book: CalamineWorkbook, name: str, path: Path) -> Grid:
+    """A cell that is merged down several rows, as an id often is, holds for each of them."""
+    has_merges = path.suffix.lower() != ".ods"
+    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    grid: Grid = sheet.to_python(skip_empty_area=False)
+    merged = sheet.merged_cell_ranges if has_merges and grid else None
+    for (top, left), (bottom, right) in merged or []:
+        if left == right < len(grid[0]):
+            for row in grid[top + 1 : bottom + 1]:
+                row[left] = grid[top][left]
+    return grid
+
+
+def _with_leading_zeros(grid: Grid, name: str, path: Path) -> Grid:
+    """The number 7 in the format 000 is the id 007. Only the slower openpyxl sees formats, so it runs only for these."""
+    if not zipfile.is_zipfile(path):
+        return grid
+    with zipfile.ZipFile(path) as archive:
+        if "xl/styles.xml" not in archive.namelist() or not re.search(
+            rb'formatCode="00+"', archive.read("xl/styles.xml")
+        ):
+            return grid
+    import openpyxl
+
+    with (
+        warnings.catch_warnings(action="ignore"),
+        closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+    ):
+        book[name].reset_dimensions()
+        for cell in chain.from_iterable(book[name].iter_rows()):
+            if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
+                grid[cell.row - 1][cell.column - 1] = str(cell.value).zfill(len(cell.number_format))
+    return grid
 
 
 def _head(grid: Grid) -> list[list[str]]:

@@ -16,7 +16,9 @@ from labeling.sites import Account, Dropped, accounts_named, hosted_account, rea
         "zorblat@social.example",
         "@zorblat@social.example",
         "@zorblat:chat.example",
+        "zorblat@server",
         "u/zorblat",
+        "https://forum.example/members/zorblat.4711/",
         "https://github.com/Zorblat/",
         "zorblat.bsky.social",
         "https://social.example/@zorblat",
@@ -31,7 +33,20 @@ def test_a_username_is_found_under_its_decoration(value):
 
 @pytest.mark.parametrize(
     "name",
-    ["mira.dev", "mira.j.okafor", "about.me", "мира", "美羅", "mira okafor", "007", "nan", "true", "=mira", "home"],
+    [
+        "mira.dev",
+        "mira.j.okafor",
+        "about.me",
+        "m@ria",
+        "мира",
+        "美羅",
+        "mira okafor",
+        "007",
+        "nan",
+        "true",
+        "=mira",
+        "home",
+    ],
 )
 def test_a_bare_username_survives(name):
     assert read_username(name).username == read_username(f"@{name}").username == name

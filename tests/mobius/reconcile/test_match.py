@@ -51,6 +51,16 @@ def test_values_are_cleaned_for_matching_and_shown_as_typed(mobius, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"left.csv", "right.csv", "out.xlsx", "rest.csv"}
 
 
+def test_an_unmatched_row_shows_each_of_its_usernames(mobius):
+    Path("left.csv").write_text("old,new\nmira.dev,@kai77\n,N/A\n-,kai\n")
+    mobius(*MATCH, "--out", "o.csv", "--unmatched", "rest.csv", "--left-username", "old", "--left-username", "new")
+    assert read_table("rest.csv")[["id", "username", "reason"]].to_numpy().tolist()[:3] == [
+        ["2", "mira.dev | @kai77", "no likely partner"],
+        ["3", "N/A", "placeholder"],
+        ["4", "- | kai", "no likely partner"],
+    ]
+
+
 def test_a_key_settles_rows_whatever_their_usernames(mobius):
     summary = json.loads(mobius(*MATCH, "--out", "out.csv", "--same-if", "email=mail", "--json").stdout)
     assert pairs("out.csv") == {("007", "a"), ("008", "b"), ("009", "c"), ("011", "d")}

@@ -96,10 +96,32 @@ def test_a_value_that_looks_like_a_column_name_is_not_the_header(tmp_path):
     assert table["who"].tolist() == ["mira", "username", "zed"]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "nr,who,role,kind\n1,mira,member,user\n2,zed,member,user\n3,kai,member,user\n",
+        "Members\nnr,login,role,kind\n1,mira,member,user\n2,zed,,\n3,kai,,\n",
+        "user,admin\n\nnr,login,role\n1,mira,\n2,zed,\n3,kai,\n",
+    ],
+)
+def test_values_that_could_be_column_names_do_not_hide_the_header(tmp_path, content):
+    table = read_table(saved(tmp_path, content), recognise={"login", "member", "user"}.__contains__)
+    assert table["nr"].tolist() == ["1", "2", "3"]
+
+
 def test_workbook_cells_read_as_they_show(tmp_path):
     rows = [["Members"], [], [None, "ID", "Name"], [None, "007", True], [], [None, 12, datetime.date(2020, 5, 1)]]
     table = read_table(workbook(tmp_path, Notes=[["Exported in May"]], Members=rows), ["id", "name"])
     assert table.to_dict("index") == {4: {"id": "007", "name": "true"}, 6: {"id": "12", "name": "2020-05-01"}}
+
+
+def test_an_id_keeps_the_zeros_of_its_format_and_holds_for_the_rows_it_is_merged_over(tmp_path):
+    path = workbook(tmp_path, Members=[[], ["id", "name"], [7, "mira"], ["b", "zed"], [None, "kai"], [8, "lou"]])
+    book = openpyxl.load_workbook(path)
+    book.active["A3"].number_format = "000"
+    book.active.merge_cells("A4:A5")
+    book.save(path)
+    assert read_table(path)["id"].tolist() == ["007", "b", "b", "8"]
 
 
 def test_two_likely_sheets_are_listed_and_one_can_be_named(tmp_path):
