@@ -11,16 +11,17 @@ from crawler.base import SourceSpider
 from crawler.items import Visit
 
 log = logging.getLogger(__name__)
-SHORTEST_BATCH, LONGEST_BATCH = 0.2, 2.0
+SHORTEST_BATCH, LONGEST_BATCH = 0.1, 1.5
 
 
 class StoragePipeline:
-    """Commits often enough that a killed crawl repeats little, and seldom enough that committing costs little."""
+    """A crawl that mostly waits commits almost page by page, so a kill repeats little. A busy one saves by batching."""
 
     def __init__(self, spider: SourceSpider) -> None:
         self.spider = spider
         self.batch: list[Visit] = []
         self.seconds = SHORTEST_BATCH
+        self.began = time.monotonic(), time.thread_time()
         self.timer: asyncio.TimerHandle | None = None
 
     @classmethod
@@ -36,14 +37,15 @@ class StoragePipeline:
 
     def commit(self) -> None:
         """Store the batch. If that fails, it stays, so that no later progress is stored without it."""
-        started = time.monotonic()
+        busy_share = (time.thread_time() - self.began[1]) / (time.monotonic() - self.began[0])
         try:
             self.spider.store.commit(self.batch)
         except Exception as error:
             self.spider.abort(error)
             return
         self.batch, self.timer = [], None
-        self.seconds = min(max(SHORTEST_BATCH, 20 * (time.monotonic() - started)), LONGEST_BATCH)
+        self.seconds = max(SHORTEST_BATCH, busy_share * LONGEST_BATCH)
+        self.began = time.monotonic(), time.thread_time()
         log.info(self.spider.summary.progress())
 
     def close_spider(self) -> None:
