@@ -24,7 +24,10 @@ SHOWN = {
 def evaluate(
     context: typer.Context,
     dataset: Annotated[
-        str | None, typer.Argument(metavar="[DATASET]", help="[default: the model's own, or else the newest]")
+        str | None,
+        typer.Argument(
+            metavar="[DATASET]", help="The dataset to test on. [default: the model's own, or else the newest]"
+        ),
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help=OUT_HELP)] = None,
     model: ModelChoice = None,
@@ -73,7 +76,7 @@ def evaluate(
 @app.command()
 def reproduce(
     context: typer.Context,
-    dataset: Annotated[str, typer.Argument(metavar="DATASET")],
+    dataset: Annotated[str, typer.Argument(metavar="DATASET", help="The dataset to learn from and test on.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help=OUT_HELP)],
     shuffle_labels: Annotated[
         bool, typer.Option("--shuffle-labels", help="Run a control, in which every method should fall to chance.")

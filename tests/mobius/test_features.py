@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mobius import MobiusError, featurize
+from mobius import MobiusError, featurize, load_model
 from mobius.tables import read_table
 from training.features.catalog import NAMES
 
@@ -67,6 +67,7 @@ def test_the_set_all_adds_the_default_recipes_features(mobius):
     assert table.columns.is_unique
     assert told["features"] == len(table.columns) > 414
     assert table.equals(featurize(PAIRS, set="all"))
+    assert table.equals(featurize(PAIRS, set="all", model=load_model("starter")))
     assert table.iloc[:, :414].equals(featurize(PAIRS))
 
 

@@ -46,7 +46,7 @@ class OtherMethod:
             if len(unknown := self.links[column][~self.links[column].isin(listed["id"])]):
                 raise MobiusError(
                     f"{self.name} has the {column} {unknown.iloc[0]!r}, which is not on this dataset's list. "
-                    "Link the lists that `mobius dataset export` writes for it."
+                    "Link the lists that `mobius dataset export` writes for it with --tasks."
                 )
 
     def on_lists(self, left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:

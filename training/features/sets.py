@@ -76,7 +76,7 @@ def feature_tables(
     done = 0
     for table in workers(_by_column, (chosen, source), (table[COLUMNS] for table in tables)):
         done += len(table)
-        log.info("Computing features: %s pairs done", f"{done:,}")
+        log.info("Computing features: %s done", f"{done:,}")
         yield table
 
 
