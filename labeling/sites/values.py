@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _SHORT_LINK_HOSTS = frozenset(WORDS["short_link_hosts"].split())
 # Most values are a plain handle or a plain address, which need no mending.
-_PLAIN = re.compile(r"@?([\w-]+)|https?://([a-z.]+)((?:/[a-z]+)?/@?[\w-]+/?)", re.ASCII)
+_PLAIN = re.compile(r"@?([\w-]+(?:\.[\w-]+)*)|https?://([a-z.]+)((?:/[a-z]+)?/@?[\w-]+(?:\.[\w-]+)*/?)")
 _FEDERATED = re.compile(r"(@|acct:)?([^\s@/:]+@([^\s@/]+))/?")
 _LABELLED = re.compile(r"([A-Za-z. ]{1,20}):\s*(\S+)")
 _OTHER_SCHEME = re.compile(r"(?:[a-z][a-z0-9+.-]*://|(?:javascript|data|tel|sms|callto|xmpp|skype|file|urn):)", re.I)
@@ -85,7 +85,7 @@ def _read(value: str, label: _Label) -> Reading:
         return readings.TOO_LONG
     if plain := _PLAIN.fullmatch(value):
         name, host, path = plain.groups()
-        if name and label.site:
+        if name and label.site and ("." not in name or not place_of_host(name.lower())[0]):
             return account_on(label.site, name)
         site, role = place_of_host(host or "")
         if site and role == "":
@@ -100,7 +100,8 @@ def _read_untidy(text: str, label: _Label) -> Reading:
         return readings.EMAIL
     if federated := _FEDERATED.fullmatch(text):
         return _read_federated(federated, label)
-    if (address := address_in(text, label.website)) is not None:
+    website = label.website or (not label.site and text.lower().startswith("www."))
+    if (address := address_in(text, website)) is not None:
         return _read_address(address, label)
     if SCHEME.match(text) or _OTHER_SCHEME.match(text):
         return readings.NOT_AN_ADDRESS
@@ -119,7 +120,7 @@ def address_in(text: str, website: bool = False) -> Address | None:
     known, role = place_of_host(address.host)
     if text.startswith("@") and not (role or (known and address.path)):
         return None
-    if not (website or known or SCHEME.match(text) or address.path.strip("/") or text.lower().startswith("www.")):
+    if not (website or known or SCHEME.match(text) or address.path.strip("/")):
         return None
     return unwrapped(address)
 

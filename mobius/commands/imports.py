@@ -70,9 +70,9 @@ def import_links(
 
 def _say_report(report: dict[str, Any]) -> None:
     terminal.say(
-        f"Run {report['run']}, source {report['source']}: {report['values']:,} values read, "
-        f"{report['links']:,} links ({report['new_links']:,} new), {report['leads']:,} leads"
-        + (f", {report['retracted']:,} links retracted." if report["retracted"] else ".")
+        f"Run {report['run']}, source {report['source']}. Values read: {report['values']:,}. "
+        f"Links: {report['links']:,} ({report['new_links']:,} new). Leads: {report['leads']:,}."
+        + (f" Retracted: {report['retracted']:,}." if report["retracted"] else "")
     )
     if "credit" in report:
         terminal.say(f"Credit: {report['credit']} ({report['terms']}).")

@@ -17,7 +17,7 @@ from mobius.tables.header import MOST_COLUMNS
 
 MOST_ROWS = 1_048_575
 LONGEST_CELL = 32_767
-_WIDEST = 55
+_WIDEST = 75
 
 
 def write_workbook(tables: Iterable[pa.Table], path: Path, choices: Mapping[str, Sequence[str]]) -> None:
@@ -60,24 +60,19 @@ def _lay_out(
     for position, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
         style, width = _column_style(column, narrowest=max(len(name) + 4, 9))
         tint = {"bg_color": "#FFF8DC"} if name in choices else {}
-        sheet.set_column(position, position, width, book.add_format({"valign": "top", **style, **tint}))
+        sheet.set_column(position, position, width, book.add_format(style | tint))
         _write_text(sheet, 0, position, name, heading)
     sheet.freeze_panes(1, 0)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
 
 def _column_style(column: pa.ChunkedArray, narrowest: int) -> tuple[dict[str, object], int]:
-    """A format and a width. The width fits most of the column's text, and the rest wraps."""
+    """A format and a width. Text is not wrapped, since LibreOffice does not fit the rows of a long sheet to it."""
     if _is_number(column):
-        return {
-            "num_format": "0.000" if pa.types.is_floating(column.type) else "0",
-            "align": "right",
-            "indent": 1,
-        }, narrowest + 2
+        digits = "0.000" if pa.types.is_floating(column.type) else "0"
+        return {"num_format": digits, "align": "right", "indent": 1}, narrowest + 2
     lengths = sorted(map(len, as_text(column[:: max(1, len(column) // 1000)]).to_pylist())) or [0]
-    usual = lengths[-1] if lengths[-1] < _WIDEST / 2 else lengths[len(lengths) * 85 // 100]
-    width = min(max(usual + 2, narrowest), _WIDEST)
-    return {"num_format": "@", "text_wrap": lengths[-1] > width}, width
+    return {"num_format": "@"}, min(max(lengths[len(lengths) * 98 // 100] + 2, narrowest), _WIDEST)
 
 
 def _write_rows(sheet: Worksheet, table: pa.Table, first: int) -> None:

@@ -68,7 +68,7 @@ def _grid(book: CalamineWorkbook, name: str, path: Path) -> Grid:
 
 
 def _with_leading_zeros(grid: Grid, name: str, path: Path) -> Grid:
-    """The number 7 in the format 000 is the id 007. Only the slower openpyxl sees formats, so it runs only for these."""
+    """The number 7 in the format 000 is the id 007. Only openpyxl sees formats; being slow, it runs only for these."""
     if not zipfile.is_zipfile(path):
         return grid
     with zipfile.ZipFile(path) as archive:

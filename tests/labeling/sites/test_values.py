@@ -41,6 +41,7 @@ def test_every_listed_case_is_read_right(case, own_sites):
         ("", "https://medium.com/%40zorblat", "medium:zorblat"),
         ("", "https://old.reddit.com/user/zorblat/comments/", "reddit:zorblat"),
         ("reddit", "u/zorblat", "reddit:zorblat"),
+        ("facebook", "www.zorblat.example", "facebook:www.zorblat.example"),
         ("instagram", "zorblat.dev", "instagram:zorblat.dev"),
         ("instagram", "\uff20Zor.Blat", "instagram:zor.blat"),
         ("bluesky", "zorblat", "bluesky:zorblat.bsky.social"),
@@ -188,7 +189,7 @@ def test_any_text_gives_exactly_one_reading_that_is_safe_to_store(rows):
         assert not re.search(r"[|\0]", account.site + account.handle)
 
 
-@given(st.sampled_from(sorted(SITES)), st.from_regex(r"[A-Za-z0-9_-]{1,12}", fullmatch=True))
+@given(st.sampled_from(sorted(SITES)), st.from_regex(r"[A-Za-z0-9_.é-]{1,12}", fullmatch=True))
 def test_stray_spaces_change_nothing(site, name):
     for value in (name, f"https://{SITES[site].hosts[0]}/{name}", f"https://{SITES[site].hosts[0]}/u/{name}/"):
         plain, spaced = read_value(value, site), read_value(f" {value} ", site)
