@@ -57,6 +57,8 @@ def insert(connection: sa.Connection, model: type[Base], rows: "pd.DataFrame", *
         _insert_values(connection, into, rows, constants)
     else:
         _copy(connection, into, rows.assign(**dict(zip(same, constants, strict=True))))  # type: ignore[arg-type]
+        if len(rows) >= ROWS_AT_ONCE:  # or the next queries would be planned for the table's old size
+            connection.exec_driver_sql(f"ANALYZE {model.__tablename__}")
 
 
 def update(connection: sa.Connection, model: type[Base], keys: list[str], rows: "pd.DataFrame") -> None:
@@ -64,13 +66,13 @@ def update(connection: sa.Connection, model: type[Base], keys: list[str], rows: 
     if rows.empty:
         return
     quote = connection.dialect.identifier_preparer.quote_identifier
-    table, changed = model.__tablename__, [name for name in rows if name not in keys]
+    table, changed = model.__tablename__, [name for name in rows.columns if name not in keys]
     if is_sqlite(connection):
         settings, key = (", ".join(f"{quote(n)} = ?" for n in changed), " AND ".join(f"{n} = ?" for n in keys))
         for cells in _cells(rows[[*changed, *keys]]):
             connection.exec_driver_sql(f"UPDATE {table} SET {settings} WHERE {key}", list(map(tuple, cells.tolist())))
         return
-    names = ", ".join(map(quote, rows))
+    names = ", ".join(map(quote, rows.columns))
     settings = ", ".join(f"{quote(name)} = changes.{quote(name)}" for name in changed)
     key = " AND ".join(f"{table}.{name} = changes.{name}" for name in keys)
     connection.exec_driver_sql(f"CREATE TEMPORARY TABLE changes AS SELECT {names} FROM {table} WITH NO DATA")
@@ -89,7 +91,7 @@ def _cells(rows: "pd.DataFrame") -> Iterator[Any]:
 
     for start in range(0, len(rows), ROWS_AT_ONCE):
         part = rows.iloc[start : start + ROWS_AT_ONCE]
-        yield np.column_stack([column.to_numpy(object, na_value=None) for _, column in part.items()])
+        yield np.column_stack([part[name].array.to_numpy(object, na_value=None) for name in part.columns])
 
 
 def _insert_values(connection: sa.Connection, into: str, rows: "pd.DataFrame", constants: list[object]) -> None:

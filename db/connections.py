@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
 SQLITE_CACHE_KIB = 256 * 1024
+WAITING = "Waiting for another command to finish with the database"
 WRITERS_LOCK = int.from_bytes(b"mobius")
 
 
@@ -54,7 +55,8 @@ def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
     with explained(engine.url), engine.begin() as connection:
         if is_sqlite(engine):
             patiently(lambda: connection.exec_driver_sql("BEGIN IMMEDIATE"))
-        else:
+        elif not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(WRITERS_LOCK))):
+            log.info(WAITING)
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(WRITERS_LOCK)))
         yield connection
 
@@ -68,7 +70,7 @@ def patiently(attempt: Callable[[], object]) -> None:
         except (sa.exc.OperationalError, sqlite3.OperationalError) as error:
             if sqlite_code(getattr(error, "orig", error)) != sqlite3.SQLITE_BUSY:
                 raise
-        log.info("Waiting for another command to finish with the database")
+        log.info(WAITING)
         time.sleep(0.01)
 
 

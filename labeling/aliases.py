@@ -14,7 +14,8 @@ from labeling import identities
 from labeling.keys import Ids, target_id
 
 SITE = "mastodon"
-_PROFILES = sa.select(Owner.page_id, Target.id, Target.site, Target.handle, Target.username).join(
+_PAGE = Owner.__table__.c.page_id
+_PROFILES = sa.select(_PAGE, Target.id, Target.site, Target.handle, Target.username).join(
     Target, Target.id == Owner.self_id
 )
 _LEAD = aliased(Target)
@@ -49,9 +50,7 @@ def respell(connection: sa.Connection, links: pd.DataFrame) -> dict[int, int]:
     """Give each link its account's canonical spelling, in place. Returns the canonical id of each other spelling."""
     columns = ["target_id", "site", "handle", "username"]
     lead_ids = links.loc[links["username"].isna(), "target_id"].to_numpy()
-    pages = (
-        connection.execute(_PROFILES.where(bulk.among(connection, Owner.page_id, lead_ids))) if len(lead_ids) else []
-    )
+    pages = connection.execute(_PROFILES.where(bulk.among(connection, Owner.page_id, lead_ids)))
     if accounts := {page_id: account for page_id, *account in pages}:
         rows = links.index[links["target_id"].isin(list(accounts))]
         links.loc[rows, columns] = pd.DataFrame([accounts[i] for i in links["target_id"][rows]], rows, columns)

@@ -46,10 +46,10 @@ def draw(
     log.info(f"Drawing pairs for {count:,} identities")
     pairs = draw_pairs(accounts, seed, test_share) if count else None
     if pairs is None or pairs["side"].nunique() < 2:
-        remedy = "Import or crawl more links" + ("." if selection == EVERYTHING else ", or select more of them.")
+        remedy = "Import or crawl more links" + ("" if selection == EVERYTHING else ", select more of them")
         raise MobiusError(
             f"Too few identities for the dataset {name}: {count:,} with two or more accounts, "
-            f"and the training and test sides each need two that share a site. {remedy}"
+            f"and the training and test sides each need two that share a site. {remedy}, or split more evenly."
         )
     dropped["no eligible negative"] = len(accounts) - len(pairs) // 2
     return Dataset(

@@ -12,6 +12,7 @@ from labeling import datasets, naming, overlap, tombstones
 from labeling.keys import target_key
 from labeling.verdicts import Fault
 
+SHORTEST_TELLING_NAME = 6
 WITHDRAWN = (Fault.RETRACTED.value, Fault.EXCLUDED.value)
 
 
@@ -59,30 +60,45 @@ def _add_identities(connection: sa.Connection, erasure: Erasure, named: set[int]
 
 
 def _add_owners(connection: sa.Connection, erasure: Erasure) -> None:
-    """A person's own pages and rows go whole, with all that only they list. Others lose only their links to them."""
+    """A person's own pages and rows go whole. Other owners lose only their links to the person."""
     listing = sa.select(Link.owner_id).where(among(connection, Link.target_id, erasure.personal))
     withdrawn = set(connection.scalars(listing.where(Link.fault.in_(WITHDRAWN))))
     active = sa.select(Link.owner_id).join(Target, Target.id == Link.target_id).where(Target.username.is_not(None))
     active = active.where(
         among(connection, Link.owner_id, withdrawn), sa.func.coalesce(Link.fault, "").not_in(WITHDRAWN)
     )
-    owners = erasure.owners
-    owners.update(withdrawn - set(connection.scalars(active)))
-    owners.update(connection.scalars(listing.where(Link.fault.is_(None))))
-    owners.update(connection.scalars(sa.select(Owner.id).where(among(connection, Owner.self_id, erasure.targets))))
+    erasure.owners = withdrawn - set(connection.scalars(active))
+    erasure.owners.update(connection.scalars(listing.where(Link.fault.is_(None))))
 
-    listed = set(connection.scalars(sa.select(Link.target_id).where(among(connection, Link.owner_id, owners))))
-    by_others = sa.select(Link.target_id).where(among(connection, Link.target_id, listed))
-    erasure.targets |= listed - set(connection.scalars(by_others.where(~among(connection, Link.owner_id, owners))))
-    # A home page that only this person lists is theirs, whatever it lists.
-    pages = sa.select(Owner.id).where(among(connection, Owner.self_id, erasure.targets))
-    if not owners.issuperset(connection.scalars(pages)):
-        _add_owners(connection, erasure)
-        return
-    selves = sa.select(Owner.self_id, Owner.page_id).where(among(connection, Owner.id, owners))
+    while True:  # a home page of theirs is an owner in turn
+        erasure.targets |= _theirs(connection, erasure)
+        pages = set(connection.scalars(sa.select(Owner.id).where(among(connection, Owner.self_id, erasure.targets))))
+        if pages <= erasure.owners:
+            break
+        erasure.owners |= pages
+
+    selves = sa.select(Owner.self_id, Owner.page_id).where(among(connection, Owner.id, erasure.owners))
     erasure.targets |= {target for row in connection.execute(selves) for target in row if target}
     rows = sa.select(Target.id, Target.site, Target.handle).where(among(connection, Target.id, erasure.targets))
     erasure.keys |= {target: target_key(site, handle) for target, site, handle in connection.execute(rows)}
+
+
+def _theirs(connection: sa.Connection, erasure: Erasure) -> set[int]:
+    """What the person's owners list, if no one else does or if it is named after the person."""
+    own_links = among(connection, Link.owner_id, erasure.owners)
+    query = sa.select(Target.id, Target.handle, Target.username).join(Link, Link.target_id == Target.id)
+    listed = connection.execute(query.where(own_links)).all()
+    by_others = sa.select(Link.target_id).where(
+        among(connection, Link.target_id, [row.id for row in listed]), ~own_links
+    )
+    shared = set(connection.scalars(by_others))
+    names = {row.username for row in listed if row.id in erasure.personal and row.username}
+    return {row.id for row in listed if row.id not in shared or any(_spells(row.handle, name) for name in names)}
+
+
+def _spells(handle: str, username: str) -> bool:
+    """A very short name turns up in other people's handles by chance."""
+    return len(username) >= SHORTEST_TELLING_NAME and username in handle.lower()
 
 
 def _add_datasets(connection: sa.Connection, erasure: Erasure) -> None:

@@ -28,8 +28,8 @@ REMEDY = "Export the dataset again with: mobius dataset export"
 
 
 def exported(dataset: Dataset) -> pd.DataFrame:
-    """The pairs, each with the dataset's name and seed."""
-    return dataset.pairs.assign(dataset=dataset.name, seed=dataset.seed)
+    """The pairs, each with the dataset's name, its seed and the start of its digest."""
+    return dataset.pairs.assign(dataset=dataset.name, seed=dataset.seed, digest=_short(dataset.digest))
 
 
 def imported(table: pd.DataFrame, file: str, name: str | None = None) -> Dataset:
@@ -59,7 +59,13 @@ def imported(table: pd.DataFrame, file: str, name: str | None = None) -> Dataset
     pairs = ordered[COLUMNS].reset_index(drop=True)
     check_name(name := name or table["dataset"].iloc[0])
     test_share = (pairs.drop_duplicates("identity")["side"] == "test").mean()
-    return Dataset(name, digest_of(pairs), int(table["seed"].iloc[0]), None, pairs, round(float(test_share), 3))
+    digest = digest_of(pairs)
+    if "digest" in table and table["digest"].iloc[0] != _short(digest):
+        raise MobiusError(
+            f"{file} no longer holds the pairs that were exported; a spreadsheet may have turned 007 into 7. "
+            "Export it again or, if you changed it on purpose, remove the column digest."
+        )
+    return Dataset(name, digest, int(table["seed"].iloc[0]), None, pairs, round(float(test_share), 3))
 
 
 def take_in(connection: sa.Connection, dataset: Dataset) -> Dataset:
@@ -68,3 +74,7 @@ def take_in(connection: sa.Connection, dataset: Dataset) -> Dataset:
         dataset = amended(dataset, forgotten)
     save(connection, dataset)
     return dataset
+
+
+def _short(digest: str) -> str:
+    return f"sha256:{digest[:12]}"

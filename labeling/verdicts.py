@@ -32,7 +32,7 @@ def judge(links: pd.DataFrame) -> tuple[NDArray[np.object_], Numbers]:
     `links` has owner_id, target_id, site, self_id (0 if none), host, and as `fault` what is retracted or excluded.
     It must hold every link of each owner and account in it.
     """
-    faults = links["fault"].to_numpy(object, na_value=None, copy=True)
+    faults = links["fault"].array.to_numpy(object, na_value=None, copy=True)
     owners, targets, sites = (pd.factorize(links[column])[0] for column in ("owner_id", "target_id", "site"))
     trusted = links["fault"].isna().to_numpy()
     counting = trusted & (links["site"] != LEAD_SITE).to_numpy()
@@ -96,7 +96,8 @@ def _need_guards(joined: Numbers, owners: Numbers, targets: Numbers) -> Mask:
         return np.bincount(component_of[component_of >= 0])
 
     owner_counts = distinct(owners)
-    return ((np.bincount(joined) != owner_counts * distinct(targets)) | (owner_counts > guards.MOST_OWNERS))[joined]
+    needy: Mask = (np.bincount(joined) != owner_counts * distinct(targets)) | (owner_counts > guards.MOST_OWNERS)
+    return needy[joined]
 
 
 def _links_back(links: pd.DataFrame) -> dict[int, list[frozenset[int]]]:
@@ -120,7 +121,8 @@ def _guarded(links: pd.DataFrame, links_back: dict[int, list[frozenset[int]]]) -
     self_of, host_of = dict(zip(owner_ids, self_ids, strict=True)), dict(zip(owner_ids, hosts, strict=True))
 
     # One list that is repeated by several files, or by several pages of one host, is one owner's word.
-    ids, repeats = list(listed), defaultdict(list)
+    repeats: dict[tuple[guards.Accounts, frozenset[str]], list[int]] = defaultdict(list)
+    ids = list(listed)
     for cluster in guards.clusters([links_back.get(owner, ()) for owner in ids]):
         same = [ids[k] for k in cluster]
         accounts = frozenset().union(*(listed[owner] for owner in same))

@@ -174,7 +174,7 @@ def import_dataset(
     from labeling import cards, exchange
     from mobius.tables import read_table
 
-    dataset = exchange.imported(read_table(file, exchange.REQUIRED), str(file), name)
+    dataset = exchange.imported(read_table(file, exchange.REQUIRED, optional=["digest"]), str(file), name)
     with open_database(database_url(context), create=True) as engine, writing(engine) as connection:
         dataset = exchange.take_in(connection, dataset)
     if as_json:

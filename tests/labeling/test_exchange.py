@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from db.engine import open_database
-from labeling import building, datasets
+from labeling import building, datasets, exchange
 from tests.labeling.ground import crowd, take
 
 AWKWARD = ["a:007 b:1e5", "a:nan b:true", "a:-zor b:+zor", "a:zoë b:明明", "a:0012a b:1.50e3"]
@@ -40,6 +40,8 @@ def test_the_order_of_rows_does_not_matter(dataset, engine, mobius):
     [
         (lambda table: table[:0], "no pairs"),
         (lambda table: table[1:], "row 2: its partner is missing"),
+        (lambda table: table[2:], "no longer holds the pairs that were exported"),
+        (lambda table: table.replace("007", "7"), "no longer holds the pairs that were exported"),
         (lambda table: table.drop(columns="side"), "side"),
         (lambda table: table.assign(label=table["label"].mask(table.index == 3, 2)), "row 5: label must be 0 or 1"),
         (lambda table: table.assign(label=1 - table["label"]), "row 2: its label and identities differ"),
@@ -48,7 +50,7 @@ def test_the_order_of_rows_does_not_matter(dataset, engine, mobius):
     ],
 )
 def test_a_damaged_export_is_refused_and_creates_nothing(dataset, mobius, damage, message):
-    damage(dataset.pairs.assign(dataset="spring", seed=7)).to_csv("out.csv", index=False)
+    damage(exchange.exported(dataset)).to_csv("out.csv", index=False)
     assert message in mobius("--db", "other.db", "dataset", "import", "out.csv", check=False).stderr
     assert not list(Path().glob("other.db*"))
 

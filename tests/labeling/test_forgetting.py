@@ -15,7 +15,7 @@ ZORBLAT = "github:zorblat twitter:zorblat_x rare:zorblat9 website:https://zorbla
 
 
 def everything_about_zorblat(engine):
-    take(engine, *crowd(40), ZORBLAT)
+    take(engine, *crowd(40), ZORBLAT, "github:friend-q website:https://zorblat.example")
     with writing(engine) as connection:
         aliases.add(connection, "web.zorblat.example", "zorblat.example")
     crawl(engine, member("zorblat", "https://x.com/zorblat_x", host="web.zorblat.example", server="zorblat.example"))
