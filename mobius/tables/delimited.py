@@ -1,12 +1,14 @@
 """Reading CSV and TSV, whatever the separator."""
 
 import csv
+import io
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -49,11 +51,7 @@ def read_delimited(path: Path, wanted: Wanted) -> Iterator[Block]:
     names = wanted.names(unescaped(pa.array(layout.rows[0], TEXT)).to_pylist(), positions)
     yield pa.table({name: pa.array([], TEXT) for name in names}), np.empty(0, np.int64)
 
-    quotes_checked = False
     for table, numbers in _blocks(path, encoding, layout, width=positions[-1] + 1):
-        if not quotes_checked and any(map(_has_line_break, table.columns)):
-            _check_quotes(path, encoding, layout)
-            quotes_checked = True
         for position in set(range(table.num_columns)).difference(positions):
             row = pc.index(pc.not_equal(pc.utf8_trim_whitespace(table[position]), ""), True).as_py()
             if row >= 0:
@@ -82,82 +80,58 @@ def _layout(path: Path, encoding: str, wanted: Wanted) -> _Layout | None:
 
 
 def _blocks(path: Path, encoding: str, layout: _Layout, width: int) -> Iterator[Block]:
-    """Arrow sets aside the rows that have too few or too many cells. They are evened out and put back in place."""
+    """The file is cut here: Arrow's own streaming would hold Python objects on threads that outlive the interpreter."""
     width = max(width, Counter(map(len, layout.rows)).most_common(1)[0][0])
-    columns = [str(position) for position in range(width)]
-    shift = layout.header_row - layout.header_end_line
-    uneven: deque[tuple[int, str]] = deque()
-
-    def set_aside(row: arrow_csv.InvalidRow) -> str:
-        uneven.append((row.number + shift, row.text))
-        return "skip"
-
-    def evened(last: float) -> Block:
-        numbers, rows = [], []
-        while uneven and uneven[0][0] <= last:
-            number, text = uneven.popleft()
-            cells = next(csv.reader([text], delimiter=layout.separator), [])
-            if any(cell.strip() for cell in cells[width:]):
-                raise _stray_cell(path, number, layout)
-            numbers.append(number)
-            rows.append(cells + [""] * width)
-        arrays = [pa.array([row[position] for row in rows], TEXT) for position in range(width)]
-        return pa.table(arrays, columns), np.array(numbers, np.int64)
-
-    if len(layout.rows) == 1:
-        return
-    read = arrow_csv.ReadOptions(
-        use_threads=False,
-        block_size=LONGEST_ROW,
-        skip_rows=layout.header_end_line,
-        column_names=columns,
-        encoding="utf8" if encoding == "utf_8_sig" else encoding,
-    )
-    parse = arrow_csv.ParseOptions(
-        delimiter=layout.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-    )
-    convert = arrow_csv.ConvertOptions(column_types=dict.fromkeys(columns, TEXT))
     first = layout.header_row + 1
-    try:
-        with arrow_csv.open_csv(path, read, parse, convert) as batches:
-            for batch in filter(len, batches):
-                aside = [number for number, _ in list(uneven)]
-                numbers = np.setdiff1d(np.arange(first, first + len(batch) + len(aside)), aside, assume_unique=True)
-                numbers = numbers[: len(batch)]
-                first = int(numbers[-1]) + 1
-                yield _in_order((pa.Table.from_batches([batch]), numbers), evened(first - 1))
-    except pa.ArrowInvalid as error:
-        if "UTF8" in str(error):
-            raise UnicodeError from error
-        _check_quotes(path, encoding, layout)
-        raise _long_row(path) from error
-    yield evened(np.inf)
-
-
-def _in_order(block: Block, others: Block) -> Block:
-    if not len(others[1]):
-        return block
-    numbers = np.concatenate([block[1], others[1]])
-    order = numbers.argsort()
-    return pa.concat_tables([block[0], others[0]]).take(order), numbers[order]
-
-
-def _has_line_break(column: pa.ChunkedArray) -> bool:
-    texts = (bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
-    return any(b"\n" in text or b"\r" in text for text in texts)
-
-
-def _check_quotes(path: Path, encoding: str, layout: _Layout) -> None:
-    """A quote that is never closed swallows the rows after it, and Arrow does not object."""
-    number = layout.header_row
     with open_text(path, encoding) as file:
-        try:
-            for _ in csv.reader(islice(file, layout.header_end_line, None), delimiter=layout.separator, strict=True):
-                number += 1
-        except csv.Error as error:
-            raise MobiusError(
-                f"{path}, row {number + 1}: a quotation mark is not closed. Close or remove it."
-            ) from error
+        for _ in range(layout.header_end_line):
+            file.readline()
+        while text := file.read(LONGEST_ROW):
+            rest_of_line = file.readline(LONGEST_ROW + 1)
+            if len(rest_of_line) > LONGEST_ROW:
+                raise _long_row(path)
+            text += rest_of_line
+            table = _even_rows(text, layout.separator, width)
+            if table is None:
+                table = _uneven_rows(text, file, path, layout, width, first)
+            yield table, np.arange(first, first + len(table))
+            first += len(table)
+
+
+def _even_rows(text: str, separator: str, width: int) -> pa.Table | None:
+    """The rows, if each is one line of `width` cells. Arrow is quick, but lets an unclosed quote swallow other rows."""
+    content = pa.BufferOutputStream()
+    content.write((text if text.endswith(("\n", "\r")) else text + "\n").encode())
+    names = [str(position) for position in range(width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(content.getvalue()),
+            arrow_csv.ReadOptions(use_threads=False, block_size=16 * LONGEST_ROW, column_names=names),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
+        )
+    except pa.ArrowInvalid:
+        return None
+    cells = (bytes(chunk.buffers()[2] or b"") for column in table.columns for chunk in column.chunks)
+    return None if '"' in text and any(b"\n" in each or b"\r" in each for each in cells) else table
+
+
+def _uneven_rows(text: str, file: TextIO, path: Path, layout: _Layout, width: int, first: int) -> pa.Table:
+    """The rows evened out to `width` cells. A quoted cell may run on from `text` into the rest of `file`."""
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader(chain(lines, file), delimiter=layout.separator, strict=True)
+    rows: list[list[str]] = []
+    try:
+        while reader.line_num < len(lines):
+            cells = next(reader)
+            if any(cell.strip() for cell in cells[width:]):
+                raise _stray_cell(path, first + len(rows), layout)
+            rows.append(cells[:width] + [""] * (width - len(cells)))
+    except csv.Error as error:
+        raise MobiusError(
+            f"{path}, row {first + len(rows)}: a quotation mark is not closed where its cell ends. Close or remove it."
+        ) from error
+    return pa.table({str(position): pa.array(cells, TEXT) for position, cells in enumerate(zip(*rows, strict=True))})
 
 
 def _stray_cell(path: Path, number: int, layout: _Layout) -> MobiusError:

@@ -81,6 +81,15 @@ def test_chunks_keep_order_and_numbers_across_blocks_with_short_rows(tmp_path):
     assert table.index.tolist() == table["row"].astype(int).tolist() == list(range(2, 120_000))
 
 
+@pytest.mark.parametrize("block", range(12, 24))
+def test_rows_are_the_same_wherever_a_block_ends(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(delimited, "LONGEST_ROW", block)
+    content = "id,name\r\n" + '1,a\r\n2,"b\r\n,c\r\nd"\r\n\r\n3\r\n4,"e""f"\r\n' * 4
+    table = read_table(saved(tmp_path, content), ["id", "name"])
+    assert table["name"].tolist() == ["a", "b\r\n,c\r\nd", "", 'e"f'] * 4
+    assert table.index[-1] == 21
+
+
 def test_an_accent_far_into_a_windows_file_decides_its_encoding(tmp_path):
     content = ("id,name\n" + "1,plain\n" * 30_000 + "2,zoë\n").encode("cp1252")
     assert read_table(saved(tmp_path, content))["name"].iloc[-1] == "zoë"
@@ -153,6 +162,7 @@ def test_json_and_parquet_values_become_text_unless_passed_through(tmp_path):
         ("t.csv", CLEAN + "d,github,one,two\n", "row 7: there are more cells"),
         ("t.csv", CLEAN.replace("1e5", '"1e5'), "row 3: a quotation mark is not closed"),
         ("t.csv", CLEAN.replace("1e5", '"1e5').replace("nan", '"nan'), "row 3: a quotation mark"),
+        ("t.csv", CLEAN + 'd,x,"last', "row 7: a quotation mark"),
         ("t.csv", b"PK\x03\x04\x00\x00\x00\x00\x81\x8d", "is not text"),
         ("t.csv", (CLEAN * 3000).encode() + b"d,x,\xe9\n", "is not text"),
         ("t.xlsx", CLEAN, "not a readable workbook"),
