@@ -64,7 +64,7 @@ def import_file(database: str, path: Path) -> tuple[Stored, bool, int]:
 def baselines(connection: sa.Connection) -> list[Stored]:
     """The current model and its anchor: the last model that a person made current, or else the first of all.
 
-    Retraining holds a new model against both, so that losses too small to see in one step cannot add up.
+    Retraining holds a new model against both, so that losses too small to see in one step show as they add up.
     """
     stack = model_store.stack(connection)
     anchor = next((k for k, model in enumerate(stack) if model.promoted_by != RETRAIN), len(stack) - 1)

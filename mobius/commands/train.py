@@ -108,10 +108,10 @@ def _say_comparisons(figures: Mapping[str, Any]) -> None:
     if rows:
         say_table(["beside", "unseen identities", "log loss", "average precision"], rows)
     for comparison in comparisons:
-        if not comparison["new_pairs_vote"]:
+        if not (newcomers := comparison["newcomers"])["vote"]:
             say(
-                f"{comparison['new_pairs']:,} new test pairs had no vote: model {comparison['model']} tells "
-                f"true from false with an AUC of {comparison['new_pairs_auc']:.2f}, where chance gives 0.5."
+                f"{newcomers['identities']:,} new identities had no vote: model {comparison['model']} tells "
+                f"their true pairs from false ones with an AUC of {newcomers['auc']:.2f}; chance gives 0.5."
             )
         if not comparison["overlap_known"]:
             say(f"Model {comparison['model']} was imported, so it may have been trained on some of these identities.")

@@ -2,9 +2,7 @@
 
 Bad new links spoil the test as well as the model: a model that has learned them wins on them. So there are two panels.
 The *established* one is the old model's own frozen test side, which new links cannot change. *Today's* is the new test
-side, where pairs that the old dataset lacked vote only if the old model can tell the true ones from the false. A new
-model must not be worse on today's panel. It may be worse on the established one only if it is better on today's, as it
-is when the links have come to hold other kinds of people, or when bad links have been removed.
+side, where identities that the old dataset lacked vote only if the old model can tell their true pairs from the false.
 """
 
 from dataclasses import dataclass
@@ -14,18 +12,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from labeling.overlap import without_accounts
-from training.evaluation.figures import Ranking, pair_losses
-from training.evaluation.resampling import interval, resamples
 from training.model import Model
+from training.retraining.panels import Panel, old_auc, panel
 from training.scoring import weigh
 
-LEVEL = 0.98
-DRAWS = 500
-# Resampling identities shows the noise of the test but not that of the fit: two fits of nearly the same data differ by
-# up to about this much.
-MARGINS = {"log_loss": 0.005, "average_precision": 0.002}
 # Real links of any kind reach 0.95 or so, and shuffled ones 0.5.
 CREDIBLE_AUC = 0.9
+AUC_SLACK = 0.05
 MIN_IDENTITIES = 20
 MAX_IDENTITIES = 50_000
 
@@ -40,30 +33,13 @@ class Contestant:
 
 
 @dataclass(frozen=True)
-class Change:
-    """One figure of both models, and the interval of how much worse the new one is."""
+class Newcomers:
+    """Today's test identities that are new or changed, and how well the old model ranks their pairs."""
 
-    old: float
-    new: float
-    worse_by: tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Panel:
-    """Both models on one set of identities."""
-
-    identities: int
-    changes: dict[str, Change]
-
-    @property
-    def worse(self) -> list[str]:
-        """The figures in which the new model is worse beyond noise."""
-        return [name for name, change in self.changes.items() if change.worse_by[0] > MARGINS[name]]
-
-    @property
-    def better(self) -> bool:
-        """Whether the new model has the lower log loss."""
-        return self.changes["log_loss"].new < self.changes["log_loss"].old
+    identities: int = 0
+    auc: float | None = None
+    vote: bool = True
+    suspect: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,9 +48,7 @@ class Comparison:
 
     established: Panel | None
     today: Panel | None
-    new_pairs: int
-    new_pairs_auc: float | None
-    new_pairs_vote: bool
+    newcomers: Newcomers
     overlap_known: bool
     objection: str | None
 
@@ -82,32 +56,49 @@ class Comparison:
 def compare(old: Contestant, new: Contestant, seed: int) -> Comparison:
     """Hold a new model against an old one."""
     assert new.test is not None
-    today = _scored(new.test, old, new, seed)
-    newcomers = _newcomers(today, old.test)
-    auc = Ranking(today["label"][newcomers], today["old"][newcomers]).roc_auc() if newcomers.any() else None
-    credible = auc is None or auc >= CREDIBLE_AUC
-    now = _panel(today if credible else today[~newcomers], seed)
-    before = None if old.test is None else _panel(_scored(old.test, old, new, seed), seed)
+    frozen = new.test[:0] if old.test is None else old.test
+    before, today = (_scored(test, old, new, seed) for test in (frozen, new.test))
+    is_new = _is_new(today, frozen)
+    newcomers = _newcomers(today[is_new], before, today, seed)
+    panels = panel(before, seed), panel(today if newcomers.vote else today[~is_new], seed)
     # A small database has small panels, but one that new links have emptied proves nothing.
-    needed = 1 if old.test is None else np.clip(old.test["identity"].nunique() // 2, 1, MIN_IDENTITIES)
-    objection = _objection(before, now, int(needed))
-    return Comparison(before, now, int(newcomers.sum()), auc, credible, old.accounts is not None, objection)
+    needed = min(frozen["identity"].nunique() // 2, MIN_IDENTITIES)
+    if any(found and found.identities >= needed for found in panels):
+        objection = _objection(*panels, newcomers.suspect)
+    else:
+        objection = "too few trustworthy identities are unseen by both to compare them"
+    return Comparison(*panels, newcomers, old.accounts is not None, objection)
 
 
-def _objection(established: Panel | None, today: Panel | None, needed: int) -> str | None:
-    if not any(panel and panel.identities >= needed for panel in (established, today)):
-        return "too few trustworthy identities are unseen by both to compare them"
-    if established and established.worse:
-        outweighed = today and today.better and 2 * today.identities >= established.identities
-        if not outweighed:
-            return _worse(established, "identities that predate the new links")
-    return _worse(today, "of today's identities") if today and today.worse else None
+def _objection(established: Panel | None, today: Panel | None, suspect: bool) -> str | None:
+    if established and not _outweighs(today, established, suspect):
+        # Once promoted, bad links would be established. So where they are suspected, doubt counts against the model.
+        figures = established.worse or (established.perhaps_worse if suspect else [])
+        if figures:
+            found = f"{established.describe(figures[0])} identities that predate the new links"
+            return f"{found}, and many of those links look random" if suspect else found
+    return f"{today.describe(today.worse[0])} of today's identities" if today and today.worse else None
 
 
-def _worse(panel: Panel, whom: str) -> str:
-    name = panel.worse[0]
-    change = panel.changes[name]
-    return f"{name.replace('_', ' ')} goes from {change.old:.3f} to {change.new:.3f} on {panel.identities:,} {whom}"
+def _outweighs(today: Panel | None, established: Panel, suspect: bool) -> bool:
+    """Whether a gain today excuses a loss on the past, as when other kinds of people came, or bad links went."""
+    if not today:
+        return False
+    loss = today.changes["log_loss"]
+    if today.identities > established.identities and not suspect:
+        return loss.new < loss.old
+    return today.identities >= MIN_IDENTITIES and loss.worse_by[1] < 0
+
+
+def _newcomers(pairs: pd.DataFrame, before: pd.DataFrame, today: pd.DataFrame, seed: int) -> Newcomers:
+    if pairs.empty:
+        return Newcomers()
+    identities, (auc, at_most) = pairs["identity"].nunique(), old_auc(pairs, seed)
+    credible = CREDIBLE_AUC if before.empty else min(CREDIBLE_AUC, old_auc(before, seed)[0] - AUC_SLACK)
+    beyond_noise = identities >= MIN_IDENTITIES and at_most < credible
+    # Links that deal known accounts out to other owners make few identities, but undo most of the old ones.
+    destructive = auc < credible and 2 * today["identity"].nunique() < before["identity"].nunique()
+    return Newcomers(identities, auc, auc >= credible, beyond_noise or destructive)
 
 
 def _scored(test: pd.DataFrame, old: Contestant, new: Contestant, seed: int) -> pd.DataFrame:
@@ -120,32 +111,8 @@ def _scored(test: pd.DataFrame, old: Contestant, new: Contestant, seed: int) -> 
     return test.assign(old=weigh(old.model, test), new=weigh(new.model, test))
 
 
-def _newcomers(today: pd.DataFrame, before: pd.DataFrame | None) -> NDArray[np.bool_]:
+def _is_new(today: pd.DataFrame, before: pd.DataFrame) -> NDArray[np.bool_]:
     """Which pairs belong to an identity that is new, or has other accounts than it had."""
-    if before is None:
-        return np.ones(len(today), bool)
     true_pairs = [frame[frame["label"] == 1] for frame in (today, before)]
     keys, old_keys = (frame["account"] + "|" + frame["prior_accounts"] for frame in true_pairs)
     return today["identity"].isin(true_pairs[0]["identity"][~keys.isin(old_keys)]).to_numpy()
-
-
-def _panel(pairs: pd.DataFrame, seed: int) -> Panel | None:
-    """A paired bootstrap: each draw of identities judges both models."""
-    if pairs.empty:
-        return None
-    losses = [pair_losses(pairs["label"], pairs[model]) for model in ("old", "new")]
-    rankings = [Ranking(pairs["label"], pairs[model]) for model in ("old", "new")]
-
-    def measured(counts: NDArray[np.float64]) -> list[list[float]]:
-        return [
-            [float(np.average(loss, weights=counts)) for loss in losses],
-            [ranking.average_precision(counts) for ranking in rankings],
-        ]
-
-    (old_loss, new_loss), (old_precision, new_precision) = measured(np.ones(len(pairs)))
-    rises = np.diff([measured(counts) for counts in resamples(pairs["identity"], seed, DRAWS)])[..., 0]
-    changes = {
-        "log_loss": Change(old_loss, new_loss, interval(rises[:, 0], LEVEL)),
-        "average_precision": Change(old_precision, new_precision, interval(-rises[:, 1], LEVEL)),
-    }
-    return Panel(int(pairs["identity"].nunique()), changes)

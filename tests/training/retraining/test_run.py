@@ -66,7 +66,7 @@ def test_poison_is_refused_until_it_is_excluded(mobius, database_url, monkeypatc
     with open_database(database_url) as engine, reading(engine) as connection:
         refusal = promotions.latest(connection, promotions.decisions.c.outcome == "refused")
     (comparison,) = refusal.figures["comparisons"]
-    assert not comparison["new_pairs_vote"]
+    assert not comparison["newcomers"]["vote"]
     assert comparison["established"]["changes"]["log_loss"]["worse_by"][0] > 0.01
 
 
