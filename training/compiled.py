@@ -1,31 +1,37 @@
 """Compiling kernels with numba, once per installation."""
 
 import logging
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
 REORDER = {"reassoc", "contract", "nsz", "arcp"}
+ROOT = Path(__file__).parent
+# In a kernel, `int` leaves a small or unsigned number as it is, and mixing that with a signed one gives a float.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the result. Kernels release the GIL, so threads run them side by side."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _cached(function)
 
 
 def vector_kernel(function: Function) -> Function:
     """A kernel that may reorder its sums, which lets the compiler use vector instructions."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=REORDER)(function))
+    return _cached(function, fastmath=REORDER)
 
 
 def bare_kernel(function: Function) -> Function:
     """A vector kernel that allocates nothing, and so need not count references to the arrays that it passes on."""
-    options = {"fastmath": REORDER, "_nrt": False}
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    return _cached(function, fastmath=REORDER, _nrt=False)
 
 
 def inline(function: Function) -> Function:
@@ -33,13 +39,34 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
 
 
+def _cached(function: Function, **options: object) -> Function:
+    # numba notices a change to a kernel's own file, but not to the steps that it takes from others. It names the
+    # cache after the function, so a name that changes with those files keeps an upgrade from running stale code.
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    try:
+        compiled.enable_caching()  # beside the source or, if that is read-only, in the user's cache folder
+    except RuntimeError:
+        _Notice.text = "Compiling kernels, as on every run until NUMBA_CACHE_DIR names a folder that can be written."
+    return cast(Function, compiled)
+
+
+@cache
+def _checksum(folder: Path) -> int:
+    """Of the files with kernels in a folder and in those above it."""
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    above = _checksum(folder.parent) if ROOT in folder.parents else 0
+    return zlib.crc32(b"".join(source for source in sources if b"training.compiled" in source), above)
+
+
 class _Notice(event.Listener):  # type: ignore[misc]
+    text = "Compiling kernels. This happens once per installation."
     given = False
 
     def on_start(self, _: object) -> None:
         if not self.given:
             self.given = True
-            log.warning("Compiling kernels. This happens once per installation.")
+            log.warning(self.text)
 
     def on_end(self, _: object) -> None:
         pass

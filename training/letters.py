@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import bare_kernel
+from training.compiled import bare_kernel, signed
 
 ALPHABET = "?abcdefghijklmnopqrstuvwxyz0123456789^$"
 FIRST_DIGIT, START, END = ALPHABET.index("0"), ALPHABET.index("^"), ALPHABET.index("$")
@@ -21,6 +21,7 @@ class Letters(NamedTuple):
     """Name `k` is `symbols[starts[k]:starts[k + 1] - 1]`, followed by END.
 
     Bit `i` of `breaks[k]` says that a separator, or a change between letters and digits, comes before symbol `i`.
+    Bit 0 says that the name is punctuation alone, for which letters stand in so that such names still differ.
     Bit `i` of `digits[k]` says that symbol `i` is a digit.
     """
 
@@ -28,10 +29,6 @@ class Letters(NamedTuple):
     starts: NDArray[np.int64]
     breaks: NDArray[np.int64]
     digits: NDArray[np.int64]
-
-    def text(self, name: int, start: int = 0, stop: int = LONGEST) -> str:
-        """A stretch of one name, as text."""
-        return "".join(ALPHABET[s] for s in self.symbols[self.starts[name] : self.starts[name + 1] - 1][start:stop])
 
 
 class Owners(NamedTuple):
@@ -98,14 +95,15 @@ def _spell(text: NDArray[np.uint8], lengths: NDArray[np.int64], table: NDArray[n
             elif size < LONGEST:
                 out.symbols[at + size] = symbol
                 breaks |= separated << size
-                digits |= np.int64(symbol >= FIRST_DIGIT) << size
+                digits |= signed(symbol >= FIRST_DIGIT) << size
                 size, separated = size + 1, 0
-        if size == 0:  # punctuation alone: letters stand in for it, so that such names still differ
+        standing_in = size == 0
+        if standing_in:
             size = min(lengths[name], LONGEST)
             for k in range(size):
                 out.symbols[at + k] = 1 + text[read + k] % 26
         out.symbols[at + size] = END
         out.starts[name + 1] = at + size + 1
-        out.breaks[name] = (breaks | (digits ^ (digits << 1))) & ((1 << size) - 2)
+        out.breaks[name] = (breaks | (digits ^ (digits << 1))) & ((1 << size) - 2) | standing_in
         out.digits[name] = digits
         read += lengths[name]

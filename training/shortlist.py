@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import inline, kernel
+from training.compiled import inline, kernel, signed
 from training.letters import FIRST_DIGIT, LONGEST, START, Letters, Owners
 from training.workers import Workers, spans, threads
 
@@ -58,7 +58,7 @@ def _ask(
 
 @inline
 def _keys(letters: Letters, name: int, mask: int, out: NDArray[np.int64]) -> int:
-    window, whole, count = np.int64(START), 0, 0
+    window, whole, count = signed(START), 0, 0
     for at in range(letters.starts[name], letters.starts[name + 1]):
         symbol = letters.symbols[at]
         window = window << 6 | symbol
@@ -132,7 +132,7 @@ def _search(letters: Letters, index: Index, names: NDArray[np.int32], size: int)
         best[:] = 0
         for k in range(seen):
             entry = np.uint32(touched[k])
-            rank = -(np.int64(scores[entry] * index.scale[entry] * np.float32(1024)) << 32) + np.int64(entry)
+            rank = -(signed(scores[entry] * index.scale[entry] * np.float32(1024)) << 32) + signed(entry)
             scores[entry] = 0
             if rank < best[size - 1]:
                 _insert(best, size - 1, rank)

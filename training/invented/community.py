@@ -13,7 +13,7 @@ Kind = Literal["people", "officials", "organisations"]
 
 @dataclass(frozen=True)
 class Community:
-    """Lists come commonest first; numbers are chances."""
+    """Lists come commonest first; numbers are chances. `crowding` says how much oftener a short name is taken."""
 
     kind: Kind
     cultures: list[Culture]
@@ -28,6 +28,7 @@ class Community:
     formal: float
     unusual: float
     related: float
+    crowding: float
 
 
 def common_first(rng: Random, items: list[str], flatness: float = 3) -> str:
@@ -41,7 +42,7 @@ def coined(rng: Random, items: list[str]) -> str:
     cut = rng.randint(min(2, len(head) - 1), len(head) - 1)
     for _ in range(20):
         tail = rng.choice(items)
-        if 0 <= (at := tail.find(head[cut])) < len(tail) - 1:
+        if 0 <= (at := tail.find(head[cut])) < len(tail) - 1 and cut - at < 4 and cut + len(tail) - at < 11:
             return head[:cut] + tail[at:]
     return head
 
@@ -57,7 +58,7 @@ def mixed_community(rng: Random) -> Community:
     cultures = [_ranked(rng.getrandbits(2), name) for name in shares]
     return Community(
         "people", cultures, list(shares.values()), MATERIAL["before"], MATERIAL["after"], [],
-        filler=0.1, number=0.22, reuse=0.35, alias=0.16, formal=0.45, unusual=0.55, related=0.01,
+        filler=0.1, number=0.22, reuse=0.35, alias=0.16, formal=0.45, unusual=0.55, related=0.01, crowding=2,
     )  # fmt: skip
 
 
@@ -92,13 +93,19 @@ def random_community(rng: Random, kind: Kind) -> Community:
         reuse=rng.uniform(0.15, 0.55),
         alias=rng.uniform(0.05, 0.45) if casual else rng.uniform(0.01, 0.06),
         formal=rng.uniform(0.25, 0.6) if casual else rng.uniform(0.55, 0.85),
-        unusual=rng.uniform(0.25, 0.75),
-        related=rng.uniform(0.02, 0.12) if kind == "organisations" else rng.uniform(0.005, 0.03),
+        unusual=rng.uniform(0.2, 0.8),
+        crowding=rng.choice([0.3, 1, 2, 3]),
+        related=rng.uniform(0.03, 0.25) if kind == "organisations" else rng.uniform(0.005, 0.03),
     )  # fmt: skip
 
 
 @cache
 def _ranked(ranking: int, name: str) -> Culture:
-    """The culture with its names in one of a few orders of popularity, which the open lists do not give."""
+    """The culture with its names in one of a few orders of popularity, each a loose version of the usual one."""
     rng, found = Random(ranking), culture(name)
-    return Culture(rng.sample(found.given, len(found.given)), rng.sample(found.family, len(found.family)), found.words)
+
+    def loosened(names: list[str]) -> list[str]:
+        places = {name: (place + 20) * rng.lognormvariate(0, 1.3) for place, name in enumerate(names)}
+        return sorted(names, key=places.__getitem__)
+
+    return Culture(loosened(found.given), loosened(found.family), found.words)

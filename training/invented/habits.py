@@ -68,7 +68,7 @@ def _number(rng: Random) -> str:
 def _decorated(
     rng: Random, community: Community, owner: Owner, parts: Parts, lucky: str, badge: tuple[Parts, Parts]
 ) -> Parts:
-    taken = 2.2 if len(parts) == 1 or sum(map(len, parts)) < 7 else 0.8  # short names are the first to go
+    taken = community.crowding if len(parts) == 1 or sum(map(len, parts)) < 7 else 0.8
     if rng.random() < 0.05:
         at, (old, new) = rng.randrange(len(parts)), rng.choice(RESPELLINGS)
         parts = [*parts[:at], parts[at][0] + parts[at][1:].replace(old, new, 1), *parts[at + 1 :]]

@@ -38,14 +38,15 @@ def person(rng: Random, community: Community, culture: Culture, stem: str | None
     def pick(names: list[str], unusual: float, flatness: int) -> str:
         return coined(rng, names) if rng.random() < unusual else common_first(rng, names, flatness)
 
-    given = pick(culture.given, community.unusual / 3, 12)
+    given = pick(culture.given, community.unusual / 3, 20)
     family = stem or pick(culture.family, community.unusual, 6)
     middle, own = pick(rng.choice([culture.given, culture.family]), 0.2, 4), alias(rng, culture)
     cut = given[: rng.randint(2, 5)]
     short = rng.choice(_nicknames(given) or [cut, cut, cut + rng.choice("yio"), given[-4:]])
     g, m, f, two_names = given[0], middle[0], family[0], 6 if rng.random() < 0.15 else 0.3
     forms: list[tuple[Parts, float]] = [
-        ([given, family], 4), ([g, family], 3), ([given, f], 1.5), ([family, given], 1.8), ([given], 2),
+        ([given, family], 4), ([g, family], 3), ([given, f], 1.5), ([family, given], 1.8),
+        ([given], 1 + 3 / community.crowding),
         ([family], 2.5 if community.kind == "officials" else 0.8), ([short, family], 1.5), ([short], 0.4),
         ([given, m, family], 0.9), ([g, m, family], 0.9), ([given, family[: rng.randint(2, 5)]], 1.3),
         ([cut, family[: rng.randint(2, 4)]], 0.9), ([family, g], 0.6), ([family[: rng.randint(3, 5)], cut], 0.2),
@@ -67,7 +68,7 @@ def organisation(rng: Random, community: Community, culture: Culture, stem: str 
         [[core], [core], [core, trade], [core, trade], [core, other], [other, core], [trade, core],
          [core, trade, second], [core, other, trade], [trade, rng.choice(["of", "de", "and"]), core]]
     )  # fmt: skip
-    name = [*name, common_first(rng, community.after)] if stem else name
+    name = [*name, common_first(rng, community.after)] if stem and rng.random() < 0.4 else name
     initials, long = "".join(part[0] for part in name), len(name) > 1
     clipped = [part if part == core else part[: rng.randint(2, 4)] for part in name]
     forms: list[tuple[Parts, float]] = [

@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 from anyascii import anyascii
-from wordfreq import top_n_list
+from wordfreq import get_frequency_dict, top_n_list
 
 MATERIAL: dict[str, Any] = tomllib.loads(files("training.invented").joinpath("cultures.toml").read_text("utf-8"))
 WORDS = 12_000
@@ -18,7 +18,7 @@ GRAMMAR_WORDS = 60  # the commonest words of a language hold its sentences toget
 
 @dataclass(frozen=True)
 class Culture:
-    """Given names, surnames and words that go together. Words come commonest first."""
+    """Given names, surnames and words that go together, commonest first."""
 
     given: list[str]
     family: list[str]
@@ -34,11 +34,14 @@ def plain(text: str) -> str:
 def culture(name: str) -> Culture:
     """One culture of `cultures.toml`."""
     entry = MATERIAL["cultures"][name]
+    frequency = get_frequency_dict(entry["language"], "small")
     providers = [import_module(f"faker.providers.person.{locale}").Provider for locale in entry["locales"]]
 
     def names(kind: str) -> list[str]:
         lists = (getattr(p, f"{kind}_romanized_names", None) or getattr(p, f"{kind}_names") for p in providers)
-        return sorted({word for found in lists for name in found if 2 <= len(word := plain(name)) <= 13})
+        found = {word for listed in lists for name in listed if 3 <= len(word := plain(name)) <= 11}
+        # The lists give no frequencies, but a common name is also a common word. The commonest words are just words.
+        return sorted(found, key=lambda word: (-often if (often := frequency.get(word, 0)) < 3e-4 else 0, word[::-1]))
 
     return Culture(names("first"), names("last"), _words(entry["language"]))
 

@@ -21,4 +21,5 @@ def decided(links: pd.DataFrame, precision: float, many_to_one: bool) -> pd.Data
     meets &= np.diff(likely, append=0) != 0  # equal links stand or fall together
     accepted = first & (chances >= likely[meets].min(initial=np.inf))
     taken = np.any([links[end].isin(links[end][accepted]) for end in ends], axis=0)
-    return links.assign(decision=np.where(accepted, "match", "review"))[accepted | ~taken]
+    links["decision"] = np.where(accepted, "match", "review")
+    return links.take(np.flatnonzero(accepted | ~taken))

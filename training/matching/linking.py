@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from db.errors import MobiusError
 from training.letters import Owners, spell
+from training.matching.calibration import contenders, probabilities
 from training.matching.decisions import PLAUSIBLE, decided
 from training.matching.judges import Judge, Numbers, judge
-from training.matching.rivals import log_odds
+from training.matching.rivals import Contest
 from training.model import Model
 from training.shortlist import shortlist
 from training.workers import Workers, spans, threads
@@ -83,8 +84,10 @@ def link(
         log.info("Weighing pairs: %s of %s", f"{stop:,}", f"{len(rows):,}")
         weights[start:stop] = found
     log.info("Letting rivals compete")
-    odds = log_odds(rows, columns, weights, (lefts.owners.size, rights.owners.size), many_to_one)
-    links = pd.DataFrame({"row": rows, "column": columns, "weight": weights, "probability": 1 / (1 + np.exp(-odds))})
+    sizes = lefts.owners.size, rights.owners.size
+    kept = contenders(weights, max(sizes))
+    links = pd.DataFrame({"row": rows[kept], "column": columns[kept], "weight": weights[kept]})
+    links["probability"] = probabilities(Contest(rows[kept], columns[kept], *sizes, many_to_one), weights[kept])
     return _explained(decided(links[links["probability"] >= PLAUSIBLE], precision, many_to_one), judging, lefts, rights)
 
 

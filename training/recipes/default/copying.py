@@ -4,83 +4,71 @@ A hidden Markov model either writes a symbol as the population would, or copies 
 mostly where tokens begin. The forward algorithm visits only the positions at which the two names agree.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from training.compiled import inline
 from training.recipes.default.arithmetic import log2, lowest
-from training.recipes.default.profiles import BOUNDARY, ODDS
+from training.recipes.default.profiles import BOUNDARY, ODDS, STARTS
+from training.recipes.default.tiles import Masks, Name
 
-
-class Habit(NamedTuple):
-    """The chance of copying on within a token and across a boundary, and of skipping ahead on leaving."""
-
-    within: float
-    across: float
-    skip: float
-
-
-WHOLE_TOKENS = Habit(0.96, 0.55, 0.1)
-ABBREVIATING = Habit(0.5, 0.6, 0.3)
+# Two habits are followed side by side: copying whole tokens, and abbreviating them. A row of each holds the chance
+# of copying on within a token, of copying on across a boundary, and of skipping a symbol or two on leaving off.
+HABITS = np.array([[0.96, 0.55, 0.1], [0.5, 0.6, 0.3]])
+REENTER = 0.5  # on leaving off, the chance of copying from elsewhere at once
 
 
 @inline
 def copy_bits(
-    values: NDArray[np.float32],
-    name: int,
-    size: int,
-    source: int,
-    source_size: int,
-    agree: NDArray[np.int64],
-    room: NDArray[np.float64],
+    values: NDArray[np.float32], name: Name, source: Name, agree: Masks, flows: NDArray[np.float64]
 ) -> tuple[float, float]:
-    """log2 of P(name | copied from source) / P(name) under each habit. Names are given by their first rows.
+    """log2 of P(name | copied from source) / P(name) under each habit.
 
-    `agree[i]` is the mask of the source's positions that hold the name's symbol `i`.
+    `flows[parity of i, j + 3, habit]` is room for the mass of having copied symbol `i` from position `j`.
     """
-    starts = 0.0
-    for j in range(source_size):
-        starts += values[source + j, BOUNDARY] + 0.03
-    spread = 0.75 / starts
-    free_a = free_b = 1.0
-    leaving_a = leaving_b = held_a = held_b = 0.0
-    last, older = 0, 0
-    for i in range(size):
-        boundary, odds, mask = np.float64(values[name + i, BOUNDARY]), np.float64(values[name + i, ODDS]), agree[i]
-        now, was = np.uint64(2 * (i & 1)), np.uint64(2 - 2 * (i & 1))
-        begin = 0.65 if i == 0 else 0.02 + 0.4 * boundary
-        enter_a, enter_b = free_a * begin + leaving_a * 0.5, free_b * begin + leaving_b * 0.5
-        free_a = free_a * (1 - begin) + leaving_a * (0.5 - WHOLE_TOKENS.skip)
-        free_b = free_b * (1 - begin) + leaving_b * (0.5 - ABBREVIATING.skip)
-        leaving_a = leaving_b = held_a = held_b = 0.0
-        ahead = 0.35 + 0.65 * values[name + i + 1, BOUNDARY]
-        rest = mask
+    spread = 0.75 / (values[np.uint64(source.at + source.size), STARTS] + 0.03 * source.size)
+    free, leaving, last = (1.0, 1.0), (0.0, 0.0), 0
+    for i in range(name.size):
+        row = np.uint64(name.at + i)
+        begin = 0.65 if i == 0 else 0.02 + 0.4 * values[row, BOUNDARY]
+        ahead = 0.35 + 0.65 * values[row + np.uint64(1), BOUNDARY]
+        enter = free[0] * begin + leaving[0] * REENTER, free[1] * begin + leaving[1] * REENTER
+        free = _free(0, free[0], begin, leaving[0]), _free(1, free[1], begin, leaving[1])
+        leaving, rest = (0.0, 0.0), agree[i]
         while rest:
             j = lowest(rest)
             rest &= rest - 1
-            bit, at = 1 << j, np.uint64(j + 3)
-            target = (values[np.uint64(source + j), BOUNDARY] + 0.03) * spread + 0.25 * (j == 0)
-            one, two, three = last << 1 & bit != 0, last << 2 & bit != 0, last << 3 & bit != 0
-            flow_a = (
-                enter_a * target
-                + one * room[was, at - np.uint64(1)]
-                + two * room[was + np.uint64(4), at - np.uint64(2)] * WHOLE_TOKENS.skip
-            )
-            skipped = (
-                two * room[was + np.uint64(5), at - np.uint64(2)]
-                + 0.5 * three * room[was + np.uint64(5), at - np.uint64(3)]
-            )
-            flow_b = enter_b * target + one * room[was + np.uint64(1), at - np.uint64(1)] + skipped * ABBREVIATING.skip
-            flow_a, flow_b = flow_a * odds, flow_b * odds
-            edge = np.float64(values[np.uint64(source + j + 1), BOUNDARY])
-            more = j + 1 < source_size
-            stay_a = more * (WHOLE_TOKENS.within + edge * (WHOLE_TOKENS.across - WHOLE_TOKENS.within))
-            stay_b = more * (ABBREVIATING.within + edge * (ABBREVIATING.across - ABBREVIATING.within))
-            room[now, at], room[now + np.uint64(4), at] = flow_a * stay_a, flow_a * (1 - stay_a)
-            room[now + np.uint64(1), at], room[now + np.uint64(5), at] = flow_b * stay_b, flow_b * (1 - stay_b)
-            leaving_a += flow_a * (1 - stay_a) * ahead
-            leaving_b += flow_b * (1 - stay_b) * ahead
-        last = mask
-    return log2(free_a + leaving_a), log2(free_b + leaving_b)
+            target = (values[np.uint64(source.at + j), BOUNDARY] + 0.03) * spread + 0.25 * (j == 0)
+            edge = values[np.uint64(source.at + j + 1), BOUNDARY] if j + 1 < source.size else -1.0
+            recent = last << 3 >> j  # its bits say whether the last symbol stood 3, 2 and 1 positions before `j`
+            whole = _copied(0, flows, i, j, recent, enter[0] * target, values[row, ODDS], edge)
+            short = _copied(1, flows, i, j, recent, enter[1] * target, values[row, ODDS], edge)
+            leaving = leaving[0] + whole * ahead, leaving[1] + short * ahead
+        last = agree[i]
+    return log2(free[0] + leaving[0]), log2(free[1] + leaving[1])
+
+
+@inline
+def _free(habit: int, free: float, begin: float, leaving: float) -> float:
+    return float(free * (1 - begin) + leaving * (1 - REENTER - HABITS[habit, 2]))
+
+
+@inline
+def _copied(
+    habit: int, flows: NDArray[np.float64], i: int, j: int, recent: int, entering: float, odds: float, edge: float
+) -> float:
+    """Record the mass that goes on copying after `j`, and give the mass that leaves off. `edge` is -1 at the end."""
+    before, now, within, across, skip = (
+        flows[~i & 1],
+        flows[i & 1],
+        HABITS[habit, 0],
+        HABITS[habit, 1],
+        HABITS[habit, 2],
+    )
+    skipped = (recent >> 1 & 1) * before[np.uint64(j + 1), habit, 1] + 0.5 * (recent & 1) * before[
+        np.uint64(j), habit, 1
+    ]
+    flow = (entering + (recent >> 2 & 1) * before[np.uint64(j + 2), habit, 0] + skip * skipped) * odds
+    staying = flow * (within + edge * (across - within)) * (edge >= 0)
+    now[np.uint64(j + 3), habit, 0], now[np.uint64(j + 3), habit, 1] = staying, flow - staying
+    return float(flow - staying)

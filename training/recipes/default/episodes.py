@@ -23,7 +23,7 @@ from training.shortlist import shortlist
 
 LOOK_ALIKES, STRANGERS = 10, 1.5  # drawn for each owner
 MOST_ASIDE = 20_000
-LIKENESS = [NAMES.index("shorter_copy_bits"), NAMES.index("longer_copy_bits")]
+LIKENESS = [NAMES.index("copy_bits"), NAMES.index("abbreviation_bits")]
 
 
 class Examples(NamedTuple):

@@ -12,6 +12,8 @@ from training.recipes.default.profiles import Profiles
 
 CONTEXT = ("owners_trained", "owners_listed", "fewer_names", "more_names", "accounts", "uses")
 NAMES = (*comparison.NAMES, *CONTEXT)
+WIDTH, FIRST = len(NAMES), len(comparison.NAMES)
+MOST_OWNERS = 40_000  # the network has seen no larger population
 MOST_COMPARISONS = 10_000  # for one pair; only two owners with over 100 different names each can reach it
 
 
@@ -28,8 +30,8 @@ def evidence(
     profiles: Profiles, left: Owners, right: Owners, rows: NDArray[np.int32], columns: NDArray[np.int32]
 ) -> Evidence:
     """Compare each left owner of `rows` with the right owner of `columns`. Each owner's names must be sorted."""
-    population = profiles.population
-    found = _combine(left, right, rows, columns, np.log2(1 + population.trained), np.log2(1 + population.listed))
+    trained, listed = np.log2(1 + np.minimum([profiles.population.trained, profiles.population.listed], MOST_OWNERS))
+    found = _combine(left, right, rows, columns, trained, listed)
     comparison.compare(profiles, found.first, found.second, found.features)
     return found
 
@@ -48,9 +50,6 @@ def _uses(owners: Owners, entry: int, stop: int) -> int:
     while entry + count < stop and owners.names[entry + count] == owners.names[entry]:
         count += 1
     return count
-
-
-WIDTH, FIRST = len(NAMES), len(comparison.NAMES)
 
 
 @kernel

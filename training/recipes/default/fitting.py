@@ -14,7 +14,7 @@ from training.recipes.default.storage import LAYERS
 
 log = logging.getLogger(__name__)
 ROUNDS, PASSES = 8, 2
-RATE, PULL = 1e-3, 1.0
+RATE, PULL = 3e-3, 1.0
 MOST_STRETCHES = 340_000  # a table of 20 MB
 
 
@@ -23,7 +23,7 @@ def adapted(pairs: pd.DataFrame, seed: int) -> Arrays:
     starter, rng = model_file.load(model_file.STARTER).arrays, np.random.default_rng(seed)
     accounts = pairs.loc[pairs["label"] == 1, ["identity", "site", "candidate"]]
     accounts = accounts.rename(columns={"candidate": "username"}).reset_index(drop=True)
-    found = []
+    found: list[episodes.Examples] = []
     for number in range(ROUNDS):
         log.info("Rehearsing: round %d of %d", number + 1, ROUNDS)
         for job in (episodes.scoring, episodes.matching, episodes.matching):

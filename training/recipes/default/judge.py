@@ -1,5 +1,6 @@
 """A model made ready to weigh pairs among some owners."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -46,7 +47,7 @@ class Judge:
     def weights(self, rows: NDArray[np.int32], columns: NDArray[np.int32]) -> NDArray[np.float64]:
         """Each pair's log2 likelihood ratio."""
         found = [activations(self.layers, part.features, part.starts)[-1][:, 0] for part in self._parts(rows, columns)]
-        return np.concatenate(found).astype(np.float64) / np.log(2)
+        return np.concatenate(found, dtype=np.float64) / math.log(2)
 
     def strongest(self, rows: NDArray[np.int32], columns: NDArray[np.int32]) -> Evidence:
         """For each pair, the one comparison of names that weighs most by itself."""

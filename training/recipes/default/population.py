@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import bare_kernel, inline
+from training.compiled import bare_kernel, inline, signed
 from training.letters import BASE, START, Letters, Owners
 from training.workers import threads
 
@@ -61,13 +61,13 @@ def find(slots: NDArray[np.uint32], key: int) -> np.uint64:
 @bare_kernel
 def _fill(slots: NDArray[np.uint32], rows: NDArray[np.uint32]) -> None:
     for row in range(len(rows)):
-        slot = find(slots, np.int64(rows[row, KEY]))
+        slot = find(slots, signed(rows[row, KEY]))
         slots[slot, KEY] = rows[row, KEY]
         for column in (OWNERS, VARIED, KEPT):
             slots[slot, column] += rows[row, column]
         slots[slot, REST] = slots[slot, OWNERS]
     for row in range(len(rows)):
-        slot = find(slots, np.int64(rows[row, KEY]) // BASE)
+        slot = find(slots, signed(rows[row, KEY]) // BASE)
         slots[slot, REST] -= min(slots[slot, REST], rows[row, OWNERS])
 
 
@@ -123,7 +123,7 @@ def _tally(uses: NDArray[np.uint64], rows: NDArray[np.uint32]) -> int:
             first = at
             while at < len(uses) and uses[at] == uses[first]:
                 at += 1
-            differ = np.int64(uses[first] & np.uint64(1))
+            differ = signed(uses[first] & np.uint64(1))
             owners, varied, kept = owners + 1, varied + differ, kept + differ * (at - first > 1)
         if owners >= FEWEST_OWNERS:
             rows[count, KEY], rows[count, OWNERS], rows[count, VARIED], rows[count, KEPT] = key, owners, varied, kept

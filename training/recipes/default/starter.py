@@ -19,9 +19,9 @@ from training.recipes.default.storage import LAYERS
 
 log = logging.getLogger(__name__)
 KINDS: tuple[Kind, ...] = ("people", "people", "officials", "organisations")
-COMMUNITIES, SMALLEST, LARGEST = 90, 1_500, 14_000
-WIDTHS = (128, 32, 32)
-PASSES, RATE, PULL = 3, 3e-3, 0.05
+COMMUNITIES, SMALLEST, LARGEST = 120, 1_500, 25_000
+WIDTHS = (64, 16, 16)
+PASSES, RATE, PULL = 2, 3e-3, 0.05
 
 
 def starter(communities: int = COMMUNITIES, seed: int = 0) -> Model:
@@ -29,7 +29,7 @@ def starter(communities: int = COMMUNITIES, seed: int = 0) -> Model:
     rng, tokens = np.random.default_rng(seed), lexicon()
     found = list(_rehearsals(tokens, communities, rng))
     sample = np.concatenate([examples.features[::10] for examples in found]).astype(np.float64)
-    centre, scale = sample.mean(axis=0).astype(np.float32), (sample.std(axis=0) + 1e-3).astype(np.float32)
+    centre, scale = sample.mean(axis=0).astype(np.float32), sample.std(axis=0).clip(0.2).astype(np.float32)
     examples = episodes.standardised(found, centre, scale)
     steps = PASSES * len(examples.labels) // BATCH
     layers = descend(random_layers(len(NAMES), WIDTHS, rng), examples, steps, RATE, PULL, None, rng)
@@ -50,7 +50,7 @@ def _rehearsals(tokens: Arrays, communities: int, rng: np.random.Generator) -> I
     foreign = people(SMALLEST, int(rng.integers(2**31)))
     for number in range(communities):
         log.info("Inventing community %d of %d", number + 1, communities)
-        size = int(SMALLEST * (LARGEST / SMALLEST) ** rng.random())
+        size = int(SMALLEST * (LARGEST / SMALLEST) ** rng.random() ** 1.5)
         accounts = people(size, int(rng.integers(2**31)), KINDS[number % len(KINDS)])
         shares = rng.uniform(0.08, 0.25), rng.uniform(0.15, 0.5), rng.choice([0.01, 0.05, 0.2, 0.9])
         for job, share in zip((episodes.scoring, episodes.matching, episodes.matching), shares, strict=True):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import inline, kernel
+from training.compiled import inline, kernel, signed
 from training.letters import BASE, END, FIRST_DIGIT, LONGEST, START
 
 LEXICON_BITS = 19
@@ -76,7 +76,7 @@ def read(
     total, cut, begun, inside = 1.0, 1.0, 0.0, 0.0
     active, tokens, before, last = 0, 0, START, START
     for i in range(size):
-        symbol = np.int64(symbols[i])
+        symbol = signed(symbols[i])
         if breaks >> i & 1:
             total, cut, begun, inside, active = 1.0, 1.0, 0.0, 0.0, 0
         values[_CUT, i] = cut
@@ -93,7 +93,7 @@ def read(
             for k in range(active + 1):
                 key, start = (prefixes[0, k] + symbol) * MIX, np.uint64(prefixes[1, k])
                 slot, fingerprint = _slots(key)
-                entry, other = np.int64(lexicon[np.uint64(slot)]), np.int64(lexicon[np.uint64(slot + 1)])
+                entry, other = signed(lexicon[np.uint64(slot)]), signed(lexicon[np.uint64(slot + 1)])
                 entry = entry if entry >> PAYLOAD_BITS == fingerprint else other
                 known = (entry >> PAYLOAD_BITS == fingerprint) & (i - prefixes[1, k] < LONGEST_TOKEN)
                 reach = known * values[_CUT, start] * KNOWN * CHANCE[entry >> 9 & 63]
@@ -120,7 +120,7 @@ def _look_back(
     breaks |= 1 << len(symbols)
     cut = begun = inside = given = family = word = 0.0
     for i in range(len(symbols) - 1, -1, -1):
-        symbol = np.int64(symbols[i])
+        symbol = signed(symbols[i])
         if symbol >= FIRST_DIGIT:
             values[BOUNDARY, i] = breaks >> i & 1 or i == 0
             continue
@@ -141,8 +141,8 @@ def _look_back(
         values[GIVEN, i], given = given, given - values[GIVEN, i]
         values[FAMILY, i], family = family, family - values[FAMILY, i]
         values[WORD, i], word = word, word - values[WORD, i]
-        last = np.int64(symbols[i - 1]) if i > 0 else START
-        before = np.int64(symbols[i - 2]) if i > 1 else START
+        last = signed(symbols[i - 1]) if i > 0 else START
+        before = signed(symbols[i - 2]) if i > 1 else START
         ends = _spelled(spelling, last, symbol, END)
         further = ends * cut + (1 - ends) * inside
         cut = _spelled(spelling, START, START, symbol) * (INITIAL * cut + UNKNOWN * begun) + values[_AFTER, i]

@@ -2,47 +2,56 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+from numpy.typing import NDArray
 
-from training.letters import ALPHABET
-from training.recipes.default.comparison import layout
+from training.compiled import kernel
+from training.letters import ALPHABET, BASE, LONGEST
 from training.recipes.default.evidence import Evidence
-from training.recipes.default.profiles import Profiles
+from training.recipes.default.profiles import BITS, Profiles, total
 from training.recipes.default.storage import COLUMN
+from training.recipes.default.tiles import agreement, lay_tiles, longest_tile, name_of, widest_run
 
 # Bits of surprise below which text is called common, and from which it is called rare.
-COMMON_STRETCH, RARE_STRETCH = 15, 22
-COMMON_NAME, RARE_NAME = 25, 30
-_TEXT = bytes.maketrans(bytes(range(len(ALPHABET))), ALPHABET.encode())
+COMMON_STRETCH, RARE_STRETCH = 15, 21
+COMMON_NAME, RARE_NAME = 24, 28
+_TEXT = bytes.maketrans(bytes(range(BASE)), ALPHABET.encode())
+_FEATURES = [COLUMN[name] for name in ("same_username", "same_symbols", "shorter_bits", "abbreviation_bits")]
 
 
 def reasons(profiles: Profiles, found: Evidence) -> list[str]:
     """One line for each row of the evidence."""
-    names = [COLUMN[name] for name in ("same_username", "same_symbols", "shorter_bits", "shorter_copy_bits")]
-    marks, bits = layout(profiles, found.first, found.second)
-    text = profiles.letters.symbols.tobytes().translate(_TEXT).decode() if len(marks) else ""
-    rows = zip(marks.tolist(), bits.tolist(), found.features[:, names].tolist(), strict=True)
-    return ["; ".join(_clauses(text, places, tile_bits, *values)) for places, tile_bits, values in rows]
+    quoted, bits = _quotations(profiles, found.first, found.second)
+    texts = iter(quoted.tobytes().translate(_TEXT).decode().split(ALPHABET[0]))
+    values = np.column_stack([bits, found.features[:, _FEATURES]]).T.tolist()
+    return list(map("; ".join, map(_clauses, texts, texts, texts, texts, texts, texts, *values)))
 
 
 def _clauses(
-    text: str, marks: list[list[int]], bits: list[float], same: float, alike: float, surprise: float, copied: float
+    name: str,
+    first: str,
+    second: str,
+    number: str,
+    left: str,
+    right: str,
+    first_bits: float,
+    second_bits: float,
+    same_username: float,
+    same_symbols: float,
+    name_bits: float,
+    abbreviation_bits: float,
 ) -> Iterator[str]:
-    name, first, second, number, left, right = (text[start:stop] for start, stop in marks)
-    if same or alike:
-        yield "the same username" if same else "the same but for punctuation or accents"
-        if surprise < COMMON_NAME:
-            yield f"`{name}` is a common name" if len(name) > 4 else f"`{name}` is short enough to recur by chance"
-        elif surprise >= RARE_NAME:
+    if same_symbols:
+        yield "the same username" if same_username else "the same but for punctuation or accents"
+        if name and name_bits < COMMON_NAME:
+            yield f"`{name}` is a common name" if len(name) > 3 else f"`{name}` is short enough to recur by chance"
+        elif name and name_bits >= RARE_NAME:
             yield f"`{name}` is rare"
         return
-    shared = [
-        f"the {_rarity(tile_bits)}stretch `{tile}`"
-        for tile, tile_bits in zip((first, second), bits, strict=True)
-        if tile
-    ]
+    shared = [_stretch(tile, bits) for tile, bits in ((first, first_bits), (second, second_bits)) if tile]
     shared += [f"the number `{number}`"] if len(number) > 1 else []
     if not shared:
-        yield "only scattered letters agree" if copied > 0 else "nothing in common"
+        yield "only initials or scattered letters agree" if abbreviation_bits > 0 else "nothing in common"
         return
     yield f"shares {' and '.join(shared)}"
     short, long = sorted((left, right), key=len)
@@ -54,5 +63,37 @@ def _clauses(
         yield f"one adds `{long}`"
 
 
-def _rarity(bits: float) -> str:
-    return "common " if bits < COMMON_STRETCH else "rare " if bits >= RARE_STRETCH else ""
+def _stretch(text: str, bits: float) -> str:
+    return f"the {'common ' if bits < COMMON_STRETCH else 'rare ' if bits >= RARE_STRETCH else ''}stretch `{text}`"
+
+
+@kernel
+def _quotations(
+    profiles: Profiles, first: NDArray[np.int32], second: NDArray[np.int32]
+) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+    """The six texts that `_clauses` takes, each followed by a zero, and the bits of the two tiles."""
+    letters, values = profiles.letters, profiles.values
+    quoted, bits = np.zeros(len(first) * (3 * LONGEST + 6), np.uint8), np.empty((len(first), 2), np.float32)
+    holders, agree, size = np.empty(BASE, np.int64), np.empty(LONGEST + 1, np.int64), 0
+    for row in range(len(first)):
+        a, b = name_of(letters, first[row]), name_of(letters, second[row])
+        agreement(letters.symbols, a, b, holders, agree)
+        one, two, a_left, b_left = lay_tiles(values, a, b, agree)
+        number, left, right = longest_tile(agree, a.digits, b.digits), widest_run(a_left), widest_run(b_left)
+        for k, tile in enumerate((one, two)):
+            in_a, in_b = a.at + tile.start, b.at + tile.other
+            bits[row, k] = min(total(values, BITS, in_a, tile.length), total(values, BITS, in_b, tile.length))
+        quotable = ~(letters.breaks[first[row]] | letters.breaks[second[row]]) & 1
+        for at, length in (
+            (a.at, a.size),
+            (a.at + one.start, one.length),
+            (a.at + two.start, two.length),
+            (a.at + number.start, number.length),
+            (a.at + left[0], left[1] - left[0]),
+            (b.at + right[0], right[1] - right[0]),
+        ):
+            for k in range(length * quotable):
+                quoted[size] = letters.symbols[at + k]
+                size += 1
+            size += 1
+    return quoted[:size], bits

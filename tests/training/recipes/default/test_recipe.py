@@ -1,0 +1,111 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from db.errors import MobiusError
+from training import model, model_file
+from training.invented import people
+from training.letters import ALPHABET, BASE
+from training.pairs import Pairs
+from training.recipes import default
+from training.recipes.default.population import KEY
+from training.recipes.default.starter import starter as build_starter
+
+
+def weights(fitted, *pairs):
+    return fitted.weights(Pairs.from_lists(*zip(*pairs, strict=True)))
+
+
+def true_pairs(accounts):
+    return accounts.rename(columns={"username": "candidate"}).assign(label=1)
+
+
+def balanced_accuracy(fitted, accounts):
+    names = accounts.groupby("identity")["username"]
+    first, last = names.first().tolist(), names.last().tolist()
+    same, strangers = (fitted.weights(Pairs.from_lists(first, priors)) for priors in (last, last[1:] + last[:1]))
+    return ((same > 0).mean() + (strangers < 0).mean()) / 2
+
+
+def test_an_identical_rare_name_outweighs_a_common_one_which_outweighs_a_stranger(starter):
+    names = ("kwimbertash", "zorblat", "jsmith", "john")
+    found = weights(starter, *zip(names, names, strict=True), ("zorblat", "ivan.sears"))
+    assert (np.diff(found) < -2).all()
+    assert found[-1] < 0
+
+
+def test_a_weight_depends_on_neither_the_batch_nor_the_order_of_priors(starter):
+    alone = weights(starter, ("isears", "ivan.sears|zorblat"))[0]
+    crowd = [(f"zor{k}", f"blat{k}|quin") for k in range(1500)]
+    assert weights(starter, *crowd, ("isears", "zorblat|ivan.sears"))[-1] == alone
+
+
+def test_one_true_prior_counts_among_a_thousand(starter):
+    crowd = people(600, 9)["username"].tolist()[:999]
+    with_it, without = weights(starter, ("kwimbertash", [*crowd, "kwimbertash"]), ("kwimbertash", crowd))
+    assert with_it > without + 10
+
+
+@pytest.mark.parametrize(
+    ("candidate", "priors", "expected"),
+    [
+        ("jsmith", "jsmith", "the same username; `jsmith` is a common name"),
+        ("zor.blat", "zorblat", "the same but for punctuation or accents; `zorblat` is rare"),
+        ("zorblat88", "thezorblat_88", "shares the rare stretch `zorblat` and the number `88`; one adds `the`"),
+        ("zorblat", "quin|zorblat", "closest to `zorblat`: the same username; `zorblat` is rare"),
+        ("k.zorblat", "kevin_zorblat", "shares the rare stretch `zorblat`; `k` may be short for `kevin`"),
+        ("john.zorblat", "john.quimmy", "shares the common stretch `john`; one has `zorblat`, the other `quimmy`"),
+        ("mira", "qqxz", "nothing in common"),
+        ("___", "___", "the same username"),
+    ],
+)  # fmt: skip
+def test_explanations(starter, candidate, priors, expected):
+    assert starter.explain(Pairs.from_lists([candidate], [priors])) == [expected]
+
+
+def test_training_learns_what_is_common_and_keeps_no_rare_text(starter):
+    accounts = people(400, 5)
+    accounts["username"] = accounts["username"].where(accounts["identity"] % 2 == 0, "vorqz" + accounts["username"])
+    accounts.loc[accounts["identity"] < 2, "username"] = "xxjjww"
+    fitted = model.fit("default", true_pairs(accounts), 0)
+    pair = ("vorqzmiller", "vorqzgarden")
+    assert weights(fitted, pair)[0] < weights(starter, pair)[0] - 5
+    keys = set(fitted.arrays["stretches"][:, KEY].tolist())
+    common, rare = (int(np.polyval([ALPHABET.index(letter) for letter in text], BASE)) for text in ("vorqz", "xxjjw"))
+    assert common in keys
+    assert rare not in keys
+    assert model_file.write(model.fit("default", true_pairs(accounts), 0)) == model_file.write(fitted)
+
+
+def test_a_handful_of_identities_does_not_spoil_the_starter():
+    assert balanced_accuracy(model.fit("default", true_pairs(people(3, 5)), 0), people(300, 6)) > 0.88
+
+
+def test_a_starter_can_be_built_from_the_open_lists():
+    built = model_file.read(model_file.write(build_starter(communities=1)), "the starter")
+    assert balanced_accuracy(built, people(300, 6)) > 0.85
+
+
+def test_features_are_picked_by_name(starter):
+    arrays, order = dict(starter.arrays), np.arange(len(starter.arrays["features"]))[::-1]
+    arrays.update({name: arrays[name][order] for name in ("features", "centre", "scale")})
+    arrays["layer0"] = arrays["layer0"][[*order, -1]]
+    pairs = Pairs.from_frame(pd.DataFrame({"candidate": ["isears"], "priors": ["ivan.sears"]}))
+    assert default.weights(arrays, pairs) == pytest.approx(starter.weights(pairs), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("lexicon", lambda array: array[:-1]),
+        ("spelling", lambda array: array.astype(float)),
+        ("stretches", lambda array: array + np.uint32(1)),
+        ("features", lambda array: np.char.add(array, "_2")),
+        ("scale", np.zeros_like),
+        ("layer1", lambda array: array[:, :-1]),
+        ("layer3", lambda array: array * np.nan),
+    ],
+)
+def test_arrays_that_kernels_could_not_read_are_refused(starter, name, damage):
+    with pytest.raises(MobiusError):
+        default.check({**starter.arrays, name: damage(starter.arrays[name])})
