@@ -1,11 +1,14 @@
-"""What spiders hand to the pipeline."""
+"""What spiders find, and what they hand to the pipeline."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from scrapy import Request
 
 from db.crawl_state import Pass
 from labeling.profiles import Profile
+from labeling.sites import Account, Dropped
 
 
 class Value(NamedTuple):
@@ -14,6 +17,33 @@ class Value(NamedTuple):
     label: str
     text: str
     verified: bool = False
+
+
+@dataclass(frozen=True)
+class Member:
+    """What a listing says of one member.
+
+    With an `opt_out`, the reason, their links are retracted. `profile` asks for the page that holds their values,
+    where the listing does not.
+    """
+
+    account: Account | Dropped
+    address: str
+    values: Sequence[Value] = ()
+    opt_out: str | None = None
+    profile: Request | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    """One page of a listing, and the cursor of the next.
+
+    `records` are for `read_member`. `cut_off` says that the listing ends here although the service has more members.
+    """
+
+    next: str | None
+    records: Sequence[Any] = ()
+    cut_off: bool = False
 
 
 @dataclass(frozen=True, slots=True)

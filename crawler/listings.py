@@ -1,9 +1,8 @@
 """Spiders for sources that list their members page by page."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from scrapy import Request
@@ -11,38 +10,11 @@ from scrapy.http import Response
 
 from crawler.base import Job, SourceSpider, parsing
 from crawler.errors import DisallowedError, GoneError, LoginError, UnreadableError
-from crawler.items import Value
+from crawler.items import Member, Page, Value
+from crawler.passes import Walk
 from db.errors import MobiusError
-from labeling.sites import Account, Dropped
 
 JSON = {"Accept": "application/json"}
-
-
-@dataclass(frozen=True)
-class Member:
-    """What a listing says of one member.
-
-    With an `opt_out`, the reason, their links are retracted. `profile` asks for the page that holds their values,
-    where the listing does not.
-    """
-
-    account: Account | Dropped
-    address: str
-    values: Sequence[Value] = ()
-    opt_out: str | None = None
-    profile: Request | None = None
-
-
-@dataclass(frozen=True)
-class Page:
-    """One page of a listing, and the cursor of the next.
-
-    `records` are for `read_member`. `cut_off` says that the listing ends here although the service has more members.
-    """
-
-    next: str | None
-    records: Sequence[Any] = ()
-    cut_off: bool = False
 
 
 class ListingSpider(SourceSpider):
@@ -65,8 +37,6 @@ class ListingSpider(SourceSpider):
         return (seed.partition("?")[0].rstrip("/") for seed in self.options.seeds.urls)
 
     def jobs(self) -> Iterable[Job]:
-        from crawler.passes import Walk
-
         self.pages_left = self.options.limit or float("inf")
         return (Walk(self, seed).visits() for seed in self.in_shard(dict.fromkeys(self.listings())))
 

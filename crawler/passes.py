@@ -1,19 +1,20 @@
 """Walking through a listing so that a rerun resumes, a bad page costs only itself, and absence counts only if sure."""
 
-import logging
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from crawler.base import MOST_VALUES, Job, parsing
 from crawler.errors import DisallowedError, GoneError, PageError, RefusalError, UnreadableError
-from crawler.items import Visit
-from crawler.listings import ListingSpider, Member, Page
+from crawler.items import Member, Page, Visit
 from db.crawl_state import Pass
 from db.schema import now
 from labeling.profiles import Profile
 from labeling.sites import Account, Dropped
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from crawler.listings import ListingSpider
+
 FAULTS_IN_A_ROW = 5
 
 
@@ -24,7 +25,7 @@ class _LimitError(Exception):
 class Walk:
     """One run's work on one listing."""
 
-    def __init__(self, spider: ListingSpider, seed: str) -> None:
+    def __init__(self, spider: "ListingSpider", seed: str) -> None:
         self.spider, self.seed, self.summary = spider, seed, spider.summary
         self.url = seed  # of the latest request
         self.prepared = False
@@ -92,6 +93,7 @@ class Walk:
             if isinstance(error, RefusalError | GoneError):
                 raise
             self.summary.lose(self.url, error.reason)
+            self.spider.pages_left += 1  # or a small --limit would never get past it
             return None
         self.summary.pages += 1
         if (fingerprint := hash(response.body)) in self.met or hash(page.next) in self.met:
@@ -143,6 +145,7 @@ class Walk:
                     raise
                 self.summary.lose(self.url, error.reason)
                 self.complete = False
+                yield Visit(page=address, read=False)
 
     async def _own_page(self, member: Member) -> Member:
         assert member.profile
@@ -161,7 +164,7 @@ class Walk:
         profiles = []
         for member in {(member.account, member.address): member for member in members}.values():
             if isinstance(member.account, Dropped):
-                self.summary.skipped[f"member's name: {member.account.reason}"] += 1
+                self.summary.skipped[f"member left out: {member.account.reason}"] += 1
                 continue
             if opt_out := member.opt_out or ("too many links" if len(member.values) > MOST_VALUES else None):
                 self.summary.skipped[opt_out] += 1

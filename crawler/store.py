@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from crawler.items import Visit
 from crawler.summary import Summary
 from db import crawl_state
+from db.connections import is_sqlite
 from db.engine import reading, writing
 from db.schema import now
 from labeling import aliases, identities, leads, profiles, runs, tombstones
@@ -16,6 +17,7 @@ from labeling.profiles import Profile
 from labeling.sites import page_key
 
 URLS_AT_ONCE = 5_000
+CACHE_KIB = 4_096  # SQLite's usual cache suits an import, and would make a long crawl grow with its database
 
 
 class Store:
@@ -95,6 +97,8 @@ class Store:
         pages = {self.key(page_key(visit.page)): visit.read for visit in visits if visit.page}
         passes = [(visit.listing, visit.progress) for visit in visits if visit.listing and visit.progress]
         with writing(self.engine) as connection:
+            if is_sqlite(connection):
+                connection.exec_driver_sql(f"PRAGMA cache_size = -{CACHE_KIB}")
             taken = profiles.take_profiles(connection, self.run, seen) if seen else None
             crawl_state.save_visits(connection, self.source, pages)
             for listing, progress in dict(passes).items():

@@ -1,9 +1,11 @@
 """How far each crawl has come. Pages, listings and hosts are known by a keyed hash, never by their address."""
 
 import hashlib
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from urllib.parse import unquote_plus
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
@@ -116,6 +118,6 @@ def erase(connection: sa.Connection, addresses: Iterable[str], usernames: Collec
     keys = list(map(Keys(connection), addresses))
     connection.execute(sa.delete(CrawledPage).where(among(connection, CrawledPage.key, keys)))
     for listing in connection.execute(sa.select(CrawledListing)).all():
-        places = " ".join([listing.cursor or "", *listing.lost]).lower()
-        if any(username in places for username in usernames):
+        urls = unquote_plus(" ".join(cursor for cursor in (listing.cursor or "", *listing.lost) if "/" in cursor))
+        if any(re.search(rf"(?<!\w){re.escape(username)}(?!\w)", urls, re.IGNORECASE) for username in usernames):
             connection.execute(sa.delete(CrawledListing).filter_by(source=listing.source, key=listing.key))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
-from charset_normalizer import from_bytes
 from cssselect import SelectorError
 from parsel import Selector
 
@@ -61,7 +60,9 @@ def _entries(name: str) -> dict[str, Any]:
     if len(data) > LARGEST_FILE:
         raise MobiusError(f"{name} is over {LARGEST_FILE:,} bytes, too large for selectors. Name the TOML file.")
     try:
-        return tomllib.loads(str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()))
+        return tomllib.loads(data.decode("utf-8-sig").replace("\N{NO-BREAK SPACE}", " "))  # pasted from a web page
+    except UnicodeDecodeError:
+        raise MobiusError(f"{name} is not in UTF-8, as TOML must be. Save it again as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise MobiusError(f"{name} is not TOML: {error}. Mend that line.") from None
 

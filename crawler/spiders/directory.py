@@ -12,8 +12,8 @@ from crawler.addresses import host_of, web_address
 from crawler.base import as_html
 from crawler.errors import LoginError, UnreadableError
 from crawler.home_pages.markup import absolute, scan
-from crawler.items import Value
-from crawler.listings import ListingSpider, Member, Page
+from crawler.items import Member, Page, Value
+from crawler.listings import ListingSpider
 from crawler.manners.noindex import says_noindex
 from crawler.selectors import Selectors, picked
 from db.errors import MobiusError

@@ -5,7 +5,8 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.listings import ListingSpider, Member, Page, json_list, text_values
+from crawler.items import Member, Page
+from crawler.listings import ListingSpider, json_list, text_values
 from labeling.sites import hosted_account
 
 LAST_OPEN_PAGE = 1_000  # later ones need an API key

@@ -9,8 +9,8 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawler.addresses import endpoint_of, is_literal
-from crawler.items import Value
-from crawler.listings import ListingSpider, Member, Page, json_list, text_values
+from crawler.items import Member, Page, Value
+from crawler.listings import ListingSpider, json_list, text_values
 from db.errors import MobiusError
 from labeling.sites import hosted_account
 

@@ -9,8 +9,8 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawler.addresses import endpoint_of, host_of, is_literal, origin_of, web_address
-from crawler.items import Value
-from crawler.listings import JSON, ListingSpider, Member, Page, json_list
+from crawler.items import Member, Page, Value
+from crawler.listings import JSON, ListingSpider, json_list
 from labeling.sites import SITES, Dropped, site_named
 from labeling.sites.handles import account_on
 

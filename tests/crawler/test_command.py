@@ -55,6 +55,7 @@ def test_a_mistake_gets_one_line_and_changes_nothing(arguments, message, mobius,
     ("toml", "message"),
     [
         ("member = li", "is not TOML"),
+        ('member = "é"', "is not in UTF-8"),
         ('members = "li"', "unknown key 'members'"),
         ('member = "li"', "lacks a selector"),
         ('member = "li"\nusername = "a["\nlinks = "a"', "`username` is not a CSS selector"),
@@ -63,7 +64,7 @@ def test_a_mistake_gets_one_line_and_changes_nothing(arguments, message, mobius,
     ],
 )
 def test_faulty_selectors_are_named(toml, message, crawl, serve):
-    Path("own.toml").write_text(toml)
+    Path("own.toml").write_text(toml, encoding="cp1252")
     assert (
         message in crawl("directory", serve(stand_in("directory", [])), "--selectors", "own.toml", check=False).stderr
     )

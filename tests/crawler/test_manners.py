@@ -1,5 +1,6 @@
 """What the stand-ins' logs show of a crawl."""
 
+import asyncio
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse, Response
 
 from crawler.addresses import host_of
+from crawler.errors import RefusalError
 from crawler.home_pages.markup import scan
 from crawler.manners import throttles
 from crawler.manners.noindex import says_noindex
+from crawler.manners.pace import Pace
 from crawler.options import Shard
 from mobius.demo.stand_ins import HomePages
 from tests.crawler.stand_ins import drop, redirect, reply, residents, seeds_of, stand_in
@@ -65,11 +68,19 @@ def test_a_real_refusal_is_obeyed(shared, serve, crawl):
 
 def test_a_long_pause_outlasts_the_run_and_holds_up_no_other_host(serve, crawl):
     busy, calm = serve(stand_in("websites", residents(40))), serve(stand_in("websites", residents(2)))
-    busy.gate.throttle_at, busy.gate.seconds = {2}, 601
+    busy.gate.throttle_at, busy.gate.seconds = {2}, 3_600
     for _ in range(2):
         summary = crawl("websites", busy, calm, "--delay", 0.01, "--max-age", 0)
         assert (summary["pages"], summary["lost"]) == (2, {"asked to wait over 10 minutes": 40})
     assert len(busy.gate.hits) == 2
+
+
+@pytest.mark.parametrize(("seconds", "outcome"), [(599, TimeoutError), (660, RefusalError)])
+def test_a_pause_is_waited_out_up_to_our_patience(seconds, outcome):
+    pace = Pace(delay=0, patience=600)
+    pace.pause(seconds)
+    with pytest.raises(outcome):
+        asyncio.run(asyncio.wait_for(pace.enter(), 0.01))
 
 
 def test_a_used_up_allowance_pauses_before_any_refusal(serve, crawl):

@@ -109,6 +109,13 @@ def test_a_lost_page_is_retried_after_the_rest_of_a_stopped_pass(serve, crawl, i
     assert identities() == expected("discourse", range(52))
 
 
+def test_a_small_limit_gets_past_a_page_that_always_fails(serve, crawl, identities):
+    site = serve(Mastodon(residents(90)))
+    site.gate.faults["offset=0"] = 500
+    crawl("mastodon", site, "--limit", 1)
+    assert identities() == expected("mastodon", range(80, 90))
+
+
 def test_a_listing_that_ignores_its_cursor_ends(serve, crawl):
     site = serve(Mastodon())
     site.gate.faults["0"] = site.gate.faults["1"] = reply('[{"username": "kel"}]')

@@ -75,13 +75,11 @@ def test_a_certificate_that_nobody_vouches_for_is_refused(serve, crawl):
     assert site.gate.hits == []
 
 
-def test_each_bad_page_costs_only_itself(serve, crawl, identities, monkeypatch):
-    monkeypatch.setattr(settings, "DOWNLOAD_TIMEOUT", 1.5)
-    monkeypatch.setattr(settings, "RETRY_TIMES", 0)
+def test_each_bad_page_costs_only_itself(serve, crawl, identities):
     site = serve(stand_in("websites", residents(14)))
     faults = [
         endless(b"x" * 100_000),
-        endless(b"x", pause=0.1),
+        reply("", status=204),
         reply(gzip.compress(b" " * 30_000_000), Content_Encoding="gzip"),
         reply(b"not gzip", Content_Encoding="gzip"),
         redirect("/kel4"),
@@ -99,16 +97,22 @@ def test_each_bad_page_costs_only_itself(serve, crawl, identities, monkeypatch):
     assert identities() == expected("websites", [11, 12, 13])
     assert summary["lost"] == {
         "larger than 10 MB": 2,
-        "timed out": 1,
         "reply cut short or garbled": 2,
         "too many redirects": 1,
         "malformed redirect": 1,
         "HTTP 302": 1,
         "HTTP 502": 1,
         "connection dropped": 1,
-        "not a web page": 1,
+        "not a web page": 2,
     }
     assert (sum(summary["dropped"].values()), summary["skipped"]) == (2, {"broken JSON-LD": 1})
+
+
+def test_a_page_that_trickles_for_ever_times_out(serve, crawl, monkeypatch):
+    monkeypatch.setattr(settings, "DOWNLOAD_TIMEOUT", 0.5)
+    site = serve(HomePages({"/": ""}))
+    site.gate.faults["/"] = endless(b"x", pause=0.05)
+    assert "timed out" in crawl("websites", site, check=False).stderr
 
 
 def test_limits_of_size_redirects_and_links_from_both_sides(serve, crawl):
