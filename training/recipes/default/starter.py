@@ -12,7 +12,7 @@ from training.model import Model
 from training.recipes import Arrays
 from training.recipes.default import episodes
 from training.recipes.default.evidence import NAMES
-from training.recipes.default.learning import BATCH, descend, random_layers
+from training.recipes.default.learning import descend, random_layers
 from training.recipes.default.lexicon import lexicon
 from training.recipes.default.population import KEPT, table
 from training.recipes.default.storage import LAYERS
@@ -21,17 +21,16 @@ log = logging.getLogger(__name__)
 KINDS: tuple[Kind, ...] = ("people", "people", "officials", "organisations")
 COMMUNITIES, SMALLEST, LARGEST = 120, 1_500, 25_000
 WIDTHS = (64, 16, 16)
-PASSES, RATE, PULL = 2, 3e-3, 0.05
+STEPS, RATE, PULL = 14_000, 3e-3, 0.05
 
 
-def starter(communities: int = COMMUNITIES, seed: int = 0) -> Model:
+def starter(communities: int = COMMUNITIES, steps: int = STEPS, seed: int = 0) -> Model:
     """A default model that knows how usernames are made, and nothing of what is common in any one population."""
     rng, tokens = np.random.default_rng(seed), lexicon()
     found = list(_rehearsals(tokens, communities, rng))
     sample = np.concatenate([examples.features[::10] for examples in found]).astype(np.float64)
     centre, scale = sample.mean(axis=0).astype(np.float32), sample.std(axis=0).clip(0.2).astype(np.float32)
     examples = episodes.standardised(found, centre, scale)
-    steps = PASSES * len(examples.labels) // BATCH
     layers = descend(random_layers(len(NAMES), WIDTHS, rng), examples, steps, RATE, PULL, None, rng)
     arrays = {
         **tokens,
