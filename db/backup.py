@@ -4,7 +4,6 @@ import logging
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -35,15 +34,21 @@ def check_destination(engine: sa.Engine, path: Path) -> None:
                 raise MobiusError(f"{path} exists and is no backup. Name another file.")
 
 
-def back_up(engine: sa.Engine, path: Path) -> None:
-    """Write the database, as it stands at one moment, into an empty file. Other commands need not stop."""
+def back_up(engine: sa.Engine, path: Path, name: Path) -> None:
+    """Write the database, as it stands at one moment, into the empty file that will become `name`."""
     log.info("Copying the database")
-    if not is_sqlite(engine):
-        _copy(engine, str(path.absolute()))
-        return
-    with reading(engine) as connection, explained(locate(str(path))), closing(sqlite3.connect(path)) as copy:
-        source: Any = connection.connection.driver_connection
-        source.backup(copy)
+    try:
+        if not is_sqlite(engine):
+            _copy(engine, str(path))
+        with reading(engine) as connection, explained(locate(str(path))), closing(sqlite3.connect(path)) as copy:
+            if isinstance(source := connection.connection.driver_connection, sqlite3.Connection):
+                source.backup(copy)
+            copy.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # closing does this too, but would hide a full disk
+    except MobiusError as error:
+        raise MobiusError(str(error).replace(str(path), str(name))) from None
+    finally:
+        for suffix in ("-journal", "-wal", "-shm"):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
 def restore(path: Path, database: str) -> None:

@@ -78,12 +78,27 @@ def _connect_sqlite(path: Path, create: bool) -> sqlite3.Connection:
     uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
     if path.exists() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
         uri += "&immutable=1"  # otherwise even a reader must be able to make the write-ahead log
+    try:
+        return _prepared(uri, create, "NORMAL")
+    except sqlite3.OperationalError as error:
+        if sqlite_code(error) not in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL):
+            raise
+    # A full disk has no room for the index that commands share. Without it they can still read, one at a time.
+    return _prepared(uri, create, "EXCLUSIVE")
+
+
+def _prepared(uri: str, create: bool, locking: str) -> sqlite3.Connection:
     connection = sqlite3.connect(uri, uri=True, timeout=0.5, check_same_thread=False)
 
     def prepare() -> None:
+        connection.execute(f"PRAGMA locking_mode = {locking}")
         connection.executescript(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}; PRAGMA foreign_keys = ON")
-        if create and not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+        if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] and create:
             connection.execute("PRAGMA journal_mode = WAL")
 
-    patiently(prepare)
+    try:
+        patiently(prepare)
+    except BaseException:
+        connection.close()
+        raise
     return connection

@@ -41,6 +41,7 @@ def imported(table: pd.DataFrame, file: str, name: str | None = None) -> Dataset
         if faulty.any():
             raise MobiusError(f"{file}, row {faulty.idxmax()}: {fault}. {REMEDY}")
 
+    table = table.assign(**{column: _tidy(table[column], column in [*INTEGERS, "seed"]) for column in table.columns})
     for column, (form, meaning) in FORMS.items():
         refuse(~table[column].str.fullmatch(f"(?:{form})"), f"{column} must be {meaning}")
     refuse(table["seed"].astype("int64") >= 2**31, "the seed is too large")
@@ -74,6 +75,14 @@ def take_in(connection: sa.Connection, dataset: Dataset) -> Dataset:
         dataset = amended(dataset, forgotten)
     save(connection, dataset)
     return dataset
+
+
+def _tidy(cells: "pd.Series[str]", whole_numbers: bool) -> "pd.Series[str]":
+    """Undo what other programs do to a table without meaning to change it."""
+    cells = cells.str.strip()
+    if whole_numbers:
+        return cells.str.replace(r"\.0+$", "", regex=True)
+    return cells if cells.str.isascii().all() else cells.str.normalize("NFC")
 
 
 def _short(digest: str) -> str:

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from db import bulk
+from db import bulk, views
 from db.errors import MobiusError
-from db.schema import RunRow, Target
-from db.views import links as links_view
+from db.schema import Link, Owner, RunRow, Target
 from labeling.sites import site_named
 from labeling.verdicts import components
 
@@ -74,20 +73,7 @@ def select_accounts(connection: sa.Connection, selection: Selection) -> tuple[pd
     The columns are identity, account, site, username and source. Accounts are in order of `account` within identities,
     which are numbered in order of their smallest. Nothing here depends on ids or on the order of arrival.
     """
-    view = links_view.c
-    query = sa.select(view.identity, view.owner, view.site, view.handle, view.username, view.source, view.fault)
-    if selection.trust:
-        query = query.where(view.trust.in_(selection.trust))
-    if selection.sources:
-        query = query.where(view.source.in_(selection.sources))
-    links = bulk.fetch(connection, query)
-    dropped = Counter({str(fault): count for fault, count in links["fault"].value_counts().items()})
-
-    links = links[links["fault"].isna()]
-    links = links.assign(account=links["site"] + ":" + links["handle"]).drop(columns=["handle", "fault"])
-    links = links.sort_values("source", kind="stable").sort_values("account", kind="stable")
-    links["part"] = components(pd.factorize(links["owner"])[0], pd.factorize(links["account"])[0])
-    accounts = links.drop_duplicates("account")
+    accounts, dropped = _linked_accounts(connection, selection)
     if selection.sites:
         accounts = accounts[accounts["site"].isin(selection.sites)]
 
@@ -102,3 +88,35 @@ def select_accounts(connection: sa.Connection, selection: Selection) -> tuple[pd
     numbers = pd.factorize(accounts["part"])[0]
     accounts = accounts.assign(identity=numbers).take(np.argsort(numbers, kind="stable")).reset_index(drop=True)
     return accounts[["identity", "account", "site", "username", "source"]], +dropped
+
+
+def _linked_accounts(connection: sa.Connection, selection: Selection) -> tuple[pd.DataFrame, Counter[str]]:
+    """Each account with a selected link that counts, sorted, with its first source and the `part` that it is joined to.
+
+    Links and accounts are each read straight through. Looking one up from the other slows as the tables grow.
+    """
+    columns = Target.id, Target.identity, Target.site, Target.handle, Target.username
+    accounts = bulk.fetch(connection, sa.select(*columns).where(Target.username.is_not(None)))
+    links = bulk.fetch(connection, _selected_links(selection))
+    links["position"] = pd.Index(accounts["id"]).get_indexer(pd.Index(links["target_id"]))
+    is_account, counts = links["position"] >= 0, links["fault"].isna()
+    faults = links.loc[is_account & ~counts, "fault"].value_counts()
+
+    links = links[is_account & counts]
+    positions, (sources, names) = links["position"].to_numpy(), pd.factorize(links["source"], sort=True)
+    parts, first_sources = np.full(len(accounts), -1), np.full(len(accounts), len(names))
+    parts[positions] = components(pd.factorize(links["owner_id"])[0], positions)
+    np.minimum.at(first_sources, positions, sources)
+    accounts = accounts.assign(account=accounts["site"] + ":" + accounts["handle"], part=parts)
+    accounts = accounts.drop(columns=["id", "handle"])[parts >= 0].assign(source=names.take(first_sources[parts >= 0]))
+    return accounts.sort_values("account"), Counter({str(fault): count for fault, count in faults.items()})
+
+
+def _selected_links(selection: Selection) -> sa.Select[*tuple[Any, ...]]:
+    query = sa.select(Link.owner_id, Link.target_id, Owner.source, Link.fault).join(Owner, Owner.id == Link.owner_id)
+    if selection.trust:  # only the view knows of links back
+        same_link = (views.links.c.owner == Link.owner_id) & (views.links.c.account == Link.target_id)
+        query = query.join(views.links, same_link).where(views.links.c.trust.in_(selection.trust))
+    if selection.sources:
+        query = query.where(Owner.source.in_(selection.sources))
+    return query.order_by(Link.owner_id)

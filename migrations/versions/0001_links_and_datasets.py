@@ -15,8 +15,8 @@ VIEWS = {
         SELECT identity, site, username FROM targets WHERE identity IS NOT NULL
     """,
     "links": """
-        SELECT t.identity, t.site, t.handle, t.username, c.owner_id AS owner, o.source, o.address, o."row", o.host,
-            c.run_id AS run, o.last_seen,
+        SELECT t.identity, t.site, t.handle, t.username, c.target_id AS account, c.owner_id AS owner,
+            o.source, o.address, o."row", o.host, c.run_id AS run, o.last_seen,
             CASE WHEN c.trust = 'declared' AND o.self_id IS NOT NULL AND EXISTS (
                 SELECT 1 FROM owners other JOIN claims back ON back.owner_id = other.id
                 WHERE other.self_id = c.target_id AND back.target_id = o.self_id

@@ -8,7 +8,7 @@ import typer
 from mobius.commands.options import Json, database_url
 from mobius.terminal import say, say_json
 
-app = typer.Typer(help="Migrate, query, back up and restore the database.", no_args_is_help=True)
+app = typer.Typer(help="Migrate, query, back up and restore the database.")
 
 
 @app.command()
@@ -73,7 +73,7 @@ def backup(
 
     with open_database(database_url(context), older=True) as engine, whole_file(file) as temporary:
         check_destination(engine, file)
-        back_up(engine, temporary)
+        back_up(engine, temporary, file)
     if as_json:
         say_json({"database": shown(engine), "file": file, "bytes": file.stat().st_size})
     else:

@@ -8,7 +8,7 @@ import typer
 from mobius.commands.options import Json, Seed, database_url
 from mobius.terminal import say, say_json, say_table
 
-app = typer.Typer(help="Label, split and freeze pairs.", no_args_is_help=True)
+app = typer.Typer(help="Label, split and freeze pairs.")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
 Names = list[str] | None

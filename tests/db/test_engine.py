@@ -133,6 +133,22 @@ def test_a_full_disk_is_explained_and_loses_nothing(sqlite_url):
         assert rows(engine, "PRAGMA integrity_check") == [("ok",)]
 
 
+def test_a_disk_with_no_room_at_all_can_still_be_read():
+    def run(*arguments):
+        def no_room():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+        command = [sys.executable, "-m", "mobius", "db", *arguments]
+        return subprocess.run(command, capture_output=True, text=True, preexec_fn=no_room)
+
+    resource = pytest.importorskip("resource")
+    with open_database("mobius.db", create=True) as engine:
+        take(engine, "a:ann b:ann")
+    assert run("query", "SELECT count(*) AS n FROM accounts", "--json").stdout == '[\n{"n": 2}\n]\n'
+    assert "copy.db cannot be written: the disk is full" in run("backup", "copy.db").stderr
+    assert [path.name for path in Path().iterdir() if "copy" in path.name] == []
+
+
 def test_opening_imports_nothing_heavy():
     upgrade("a.db")
     script = "import sys, db.engine\nwith db.engine.open_database('a.db'): print(*sys.modules)"

@@ -1,4 +1,5 @@
 import json
+import unicodedata
 from pathlib import Path
 
 import pandas as pd
@@ -33,6 +34,12 @@ def test_the_order_of_rows_does_not_matter(dataset, engine, mobius):
     pd.read_parquet("out.parquet").sample(frac=1, random_state=0).to_parquet("out.parquet", index=False)
     mobius("dataset", "import", "out.parquet", "--name", "copy")
     pd.testing.assert_frame_equal(datasets.load(engine, "copy").pairs, dataset.pairs)
+
+
+def test_a_file_that_another_program_saved_again_is_the_same(dataset, mobius):
+    text = exchange.exported(dataset).astype({"label": float}).to_csv(index=False).replace(",", ", ")
+    Path("out.csv").write_text(unicodedata.normalize("NFD", text), encoding="utf-16")
+    assert dataset.digest in mobius("dataset", "import", "out.csv").stdout
 
 
 @pytest.mark.parametrize(
