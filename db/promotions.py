@@ -37,10 +37,11 @@ def history(connection: sa.Connection) -> Sequence[Decided]:
 
 def promote(connection: sa.Connection, model_id: int, by: str, **details: object) -> Decided:
     """Make a model the current one."""
-    model_store.get(connection, model_id)
-    previous = model_store.current(connection)
+    model, previous = model_store.get(connection, model_id), model_store.current(connection)
     if previous and previous.id != model_id:
-        details = {**details, **_displace(connection, previous, by)}
+        # Going on to a model of later links says nothing against the earlier ones.
+        against = by == USER and (model_id < previous.id or model.dataset is None)
+        details = {**details, **_displace(connection, previous, against)}
     decision = record(connection, by, "promoted", model_id=model_id, **details)
     model_store.update(connection, model_id, promotion=decision.id, promoted_by=by)
     return decision
@@ -64,7 +65,9 @@ def roll_back(connection: sa.Connection) -> Decided:
     previous, restored = stack[:2]
     model_store.update(connection, previous.id, promotion=None, promoted_by=None)
     model_store.update(connection, restored.id, promoted_by=USER)
-    return record(connection, USER, "rolled back", model_id=restored.id, **_displace(connection, previous, USER))
+    return record(
+        connection, USER, "rolled back", model_id=restored.id, **_displace(connection, previous, against=True)
+    )
 
 
 def replace(connection: sa.Connection, old: Stored, new_id: int) -> Decided:
@@ -89,8 +92,8 @@ def dataset_digest(connection: sa.Connection, model: Stored) -> str | None:
     return connection.scalar(sa.select(DatasetRow.digest).where(DatasetRow.name == model.dataset))
 
 
-def _displace(connection: sa.Connection, previous: Stored, by: str) -> dict[str, object]:
+def _displace(connection: sa.Connection, previous: Stored, against: bool) -> dict[str, object]:
     """The details that the decision records. A model that was kept only because it was current goes."""
     if previous.awaits_refit:
         model_store.delete(connection, [previous.id])
-    return {"previous_id": previous.id} | ({"digest": dataset_digest(connection, previous)} if by == USER else {})
+    return {"previous_id": previous.id} | ({"digest": dataset_digest(connection, previous)} if against else {})

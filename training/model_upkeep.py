@@ -81,6 +81,8 @@ def prune(connection: sa.Connection, keep: int = KEEP, *, everything: bool = Fal
     models = model_store.every(connection)
     aside = [model for model in reversed(models) if model.promotion is None]
     kept = {model.id for model in (*baselines(connection), *model_store.stack(connection)[: keep + 1], *aside[:keep])}
+    if (last := promotions.latest(connection)) and last.outcome == "refused":
+        kept.add(last.model_id)  # the user may still overrule the refusal
     old = [model for model in models if model.id not in kept]
     deleted = [model.id for model in old if everything or model.origin == RETRAIN]
     model_store.delete(connection, deleted)

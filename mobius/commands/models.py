@@ -10,7 +10,7 @@ from mobius.commands.options import Json, database_url
 from mobius.commands.train import say_whether_current
 from mobius.terminal import say, say_json, say_table
 
-app = typer.Typer(help="List, choose, move and delete stored models.", no_args_is_help=True)
+app = typer.Typer(help="List, choose, move and delete stored models.")
 FIGURES = ("accuracy", "average_precision", "log_loss")
 
 

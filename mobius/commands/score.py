@@ -88,7 +88,7 @@ def _score_table(
 def _in_words(weight: float) -> str:
     if abs(weight) < 1:
         return "hardly any evidence either way"
-    times = "over a million" if abs(weight) >= 20 else f"about {float(f'{2 ** abs(weight):.2g}'):,g}"
+    times = "over a million" if abs(weight) >= 20 else f"about {float(f'{2 ** abs(weight):.2g}'):,.7g}"
     return f"{times} times likelier from {'one owner than from two' if weight > 0 else 'two owners than from one'}"
 
 

@@ -88,6 +88,16 @@ def test_a_rollback_stands_until_the_links_change(mobius, store):
     assert retrain(mobius) == ("promoted", 3, 3)
 
 
+def test_an_overruled_refusal_can_be_cleared_later(mobius, store):
+    take(mobius, stock.shuffled(links(300, 600)), "poison")
+    assert retrain(mobius) == ("refused", 2, 1)
+    mobius("models", "prune", "--keep", 0)
+    mobius("models", "promote", 2)
+    assert retrain(mobius) == ("unchanged", None, 2)
+    mobius("exclude", "--run", 2)
+    assert retrain(mobius) == ("promoted", 3, 3)
+
+
 def test_the_selection_seed_and_recipe_are_the_current_models(mobius):
     take(mobius, links(0, 100), "good")
     mobius("dataset", "build", "d", "--source", "good", "--seed", 7, "--test-share", 0.4)
