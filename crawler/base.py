@@ -56,17 +56,10 @@ class SourceSpider(Spider):
             self.summary.skipped["seed is no web address"] = options.seeds.malformed
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, options: Options | None = None, **arguments: str) -> Self:
-        """`mobius crawl` passes options, and `scrapy crawl` its `-a` arguments."""
-        try:
-            spider = super().from_crawler(crawler, options or Options.from_arguments(arguments))
-        except MobiusError as error:
-            if options:
-                raise
-            raise SystemExit(f"Error: {error}") from None
+    def from_crawler(cls, crawler: Crawler, *arguments: Any, **named: Any) -> Self:
+        """Scrapy's way of building a spider. Both command lines pass it the options."""
+        spider = super().from_crawler(crawler, *arguments, **named)
         crawler.signals.connect(spider.finish, signals.engine_stopped)
-        if not options:
-            crawler.signals.connect(spider.report, signals.engine_stopped)
         return spider
 
     def check_options(self) -> None:
@@ -153,14 +146,6 @@ class SourceSpider(Spider):
                     raise self.error
         except Exception as error:
             self.error = error
-
-    def report(self) -> None:
-        """Give `scrapy crawl` the closing summary and the exit status that `mobius crawl` has."""
-        for line in self.summary.lines():
-            log.info(line)
-        if self.error:
-            log.error(self.error, exc_info=None if isinstance(self.error, MobiusError) else self.error)
-            self.crawler.stats.set_value("finish_reason_error", True)
 
 
 @contextmanager

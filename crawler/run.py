@@ -32,17 +32,27 @@ def spiders() -> dict[str, type[SourceSpider]]:
     return {name: spider for name, spider in found.items() if issubclass(spider, SourceSpider)}
 
 
-def crawl(source: str, options: Options) -> Summary:
-    """Crawl to the end, or until Ctrl-C, after which the summary's status is `interrupted`."""
+def spider_named(source: str) -> type[SourceSpider]:
+    """The spider for a source."""
     if source not in (known := spiders()):
         raise MobiusError(f"There is no spider called '{source}'. Choose from {', '.join(known)}.")
-    crawler = Crawler(known[source], project_settings())
+    return known[source]
+
+
+def crawl(source: str, options: Options) -> Summary:
+    """Crawl to the end, or until Ctrl-C, after which the summary's status is `interrupted`."""
+    crawler = Crawler(spider_named(source), project_settings())
     gc.freeze()  # or each collection during the crawl would walk through all that the libraries have imported
     try:
         with suppress(KeyboardInterrupt):
             asyncio.run(_until_cancelled(crawler, options))
     finally:
         gc.unfreeze()
+    return outcome(crawler)
+
+
+def outcome(crawler: Crawler) -> Summary:
+    """The summary of a crawl that has stopped, or the error that stopped it."""
     if not isinstance(crawler.spider, SourceSpider):
         raise KeyboardInterrupt
     if crawler.spider.error:

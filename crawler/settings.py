@@ -2,6 +2,7 @@
 
 BOT_NAME = "mobius"
 SPIDER_MODULES = ["crawler.spiders"]
+COMMANDS_MODULE = "crawler.commands"
 ITEM_PIPELINES = {"crawler.pipeline.StoragePipeline": 100}
 LOG_LEVEL = "INFO"
 

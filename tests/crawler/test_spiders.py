@@ -75,6 +75,12 @@ def test_scrapy_crawl_has_the_same_manners_and_storage(source, serve, identities
     assert "tests@example.org" in site.gate.hits[0].headers["User-Agent"]
 
 
+def test_a_mistake_in_scrapy_crawl_gets_no_traceback(tmp_path):
+    result = scrapy("crawl", "websites", f"-adb={tmp_path}/m.db")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "has no seed" in result.stderr
+
+
 def test_scrapy_crawl_fails_when_it_can_fetch_nothing(serve, tmp_path):
     result = scrapy("crawl", "mastodon", f"-aseeds={serve(HomePages()).url}", f"-adb={tmp_path}/m.db", "-adelay=0")
     assert result.returncode == 1
