@@ -13,7 +13,8 @@ from training.recipes.default.population import OWNERS, table
 from training.recipes.default.storage import LAYERS
 
 log = logging.getLogger(__name__)
-ROUNDS, PASSES = 8, 2
+FEWEST_ROUNDS, MOST_ROUNDS, PASSES = 2, 8, 2
+REHEARSED = 120_000  # identities times rounds, which bounds the memory that examples take
 RATE, PULL = 3e-3, 1.0
 MOST_STRETCHES = 340_000  # a table of 20 MB
 
@@ -24,8 +25,9 @@ def adapted(pairs: pd.DataFrame, seed: int) -> Arrays:
     accounts = pairs.loc[pairs["label"] == 1, ["identity", "site", "candidate"]]
     accounts = accounts.rename(columns={"candidate": "username"}).reset_index(drop=True)
     found: list[episodes.Examples] = []
-    for number in range(ROUNDS):
-        log.info("Rehearsing: round %d of %d", number + 1, ROUNDS)
+    rounds = int(np.clip(REHEARSED // accounts["identity"].nunique(), FEWEST_ROUNDS, MOST_ROUNDS))
+    for number in range(rounds):
+        log.info("Rehearsing: round %d of %d", number + 1, rounds)
         for job in (episodes.scoring, episodes.matching, episodes.matching):
             aside, others = episodes.set_aside(accounts, rng.uniform(0.15, 0.5), rng)
             # Now and then nothing is known beforehand, as when lists come from another population.
