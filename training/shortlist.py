@@ -1,7 +1,7 @@
 """Finding, for each owner of one list, the few owners of another that are worth scoring.
 
-An inverted index holds each name's stretches of 3, 5 and 8 symbols, and its letters as a whole. A query reads
-its rarest stretches first and stops at a fixed budget, so the time per name does not grow with the lists.
+An inverted index holds each name's stretches of 3 symbols and of 5 and 8 letters, and its bag of letters. A query
+reads its rarest keys first and stops at a fixed budget, so the time per name does not grow with the lists.
 """
 
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from training.letters import FIRST_DIGIT, LONGEST, START, Letters, Owners
 from training.workers import Workers, spans, threads
 
 BUDGET = 2_000  # index entries that one query may read
+BAG = 5  # the same bag of letters counts as this many stretches
 MOST_KEYS = 3 * LONGEST + 1
 QUERIES_PER_CHUNK = 4_096
 MIX = 0x2545F4914F6CDD1D
@@ -58,18 +59,27 @@ def _ask(
 
 @inline
 def _keys(letters: Letters, name: int, mask: int, out: NDArray[np.int64]) -> int:
-    window, whole, count = signed(START), 0, 0
+    """Write a name's keys and count them. The first is of its letters in any order, as when two words change places."""
+    every = spelled = signed(START)
+    bag, count, length = 0, 1, 1
     for at in range(letters.starts[name], letters.starts[name + 1]):
         symbol = letters.symbols[at]
-        window = window << 6 | symbol
-        if symbol < FIRST_DIGIT:
-            whole = (whole + symbol) * MIX
-        for order in (3, 5, 8):
-            if at - letters.starts[name] + 2 >= order:
-                out[count] = ((window & ((1 << 6 * order) - 1)) * MIX >> 32) & mask
-                count += 1
-    out[count] = (whole >> 32) & mask
-    return count + 1
+        every = every << 6 | symbol
+        if at > letters.starts[name]:
+            out[count], count = _key(every, 3, mask), count + 1
+        if not FIRST_DIGIT <= symbol < START:
+            scattered = symbol * MIX
+            spelled, bag, length = spelled << 6 | symbol, bag + (scattered ^ scattered >> 29) * MIX, length + 1
+            for order in (5, 8):
+                if length >= order:
+                    out[count], count = _key(spelled, order, mask), count + 1
+    out[0] = bag >> 32 & mask
+    return count
+
+
+@inline
+def _key(window: int, order: int, mask: int) -> int:
+    return (window & ((1 << 6 * order) - 1)) * MIX >> 32 & mask
 
 
 @kernel
@@ -111,19 +121,20 @@ def _search(letters: Letters, index: Index, names: NDArray[np.int32], size: int)
     keys, best = np.empty(MOST_KEYS, np.int64), np.empty(size, np.int64)
     for query in range(len(names)):
         count = _keys(letters, names[query], len(index.starts) - 2, keys)
+        bag = keys[0]
         for k in range(count):
             keys[k] |= (index.starts[keys[k] + 1] - index.starts[keys[k]]) << 32
         for k in range(count):
             _insert(keys, k, keys[k])
         budget, seen = BUDGET, 0
         for k in range(count):
-            holders, first = keys[k] >> 32, index.starts[keys[k] & 0xFFFFFFFF]
+            holders, key = keys[k] >> 32, keys[k] & 0xFFFFFFFF
             if holders > budget and seen > 0:
                 break
             if holders == 0:
                 continue
-            rarity = np.uint16(1 + 2 * np.log(1 + len(index.scale) / holders))
-            for at in range(first, first + min(holders, budget)):
+            rarity = np.uint16((BAG if key == bag else 1) * (1 + 2 * np.log(1 + len(index.scale) / holders)))
+            for at in range(index.starts[key], index.starts[key] + min(holders, budget)):
                 entry = np.uint32(index.entries[np.uint64(at)])
                 touched[np.uint64(seen)] = entry
                 seen += scores[entry] == 0

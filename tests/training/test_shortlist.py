@@ -19,6 +19,11 @@ def test_a_shared_rare_stretch_is_found_among_thousands():
     assert len(found) <= 2 * (len(crowd) + 4)
 
 
+def test_swapped_words_are_found_among_names_that_share_either():
+    crowd = [f"{word}{letter}" for word in ("marrow", "fennel") for letter in "abcdefg"]
+    assert (0, 0) in shortlisted(["marrow.fennel", *crowd], ["fennel_marrow7", *crowd], 1)
+
+
 def test_names_with_nothing_in_common_are_not_shortlisted():
     assert shortlisted(["abc"], ["xyz"], 5) == []
 
