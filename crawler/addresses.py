@@ -9,7 +9,7 @@ from w3lib.url import safe_url_string
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 LONGEST_URL = 2_000
-_HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:.]+")
+_HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f]*:[0-9a-f:.]+")
 
 
 def web_address(text: str) -> str | None:
@@ -55,7 +55,7 @@ def endpoint_of(url: str) -> tuple[str, int]:
 def host_of(url: str) -> str:
     """The unit of pacing and sharding. `www.`, http and https make no difference; another port does."""
     name, port = endpoint_of(url)
-    name = name.removeprefix("www.").removesuffix(".")
+    name = name.removesuffix(".").removeprefix("www.")
     return name if port in DEFAULT_PORTS.values() else f"{name}:{port}"
 
 

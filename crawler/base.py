@@ -16,6 +16,7 @@ from crawler.addresses import host_of
 from crawler.errors import GoneError, LoginError, PageError, UnreadableError
 from crawler.items import Visit
 from crawler.options import Options
+from crawler.settings import CRAWL_SETTINGS
 from crawler.store import Store
 from crawler.summary import Summary
 from db.engine import open_database
@@ -33,6 +34,7 @@ class SourceSpider(Spider):
     Scrapy's scheduler is passed by, because its queue dies with the process and cannot commit with the links.
     """
 
+    custom_settings = CRAWL_SETTINGS
     needs: ClassVar[str]
     terms: ClassVar[str]
     delay: float = 1.0
@@ -117,6 +119,13 @@ class SourceSpider(Spider):
 
     async def download(self, request: Request) -> Response:
         """The successful reply to a request, or a PageError."""
+        try:
+            return await self._download(request)
+        except PageError as error:
+            error.address = request.url
+            raise
+
+    async def _download(self, request: Request) -> Response:
         try:
             response = await self.crawler.engine.download_async(request)
         except IgnoreRequest as error:

@@ -1,12 +1,15 @@
 """The ways in which a page is lost. Each costs that page alone, and is counted under its reason."""
 
+PRIVATE_ADDRESS = "private address"
+
 
 class PageError(Exception):
     """A page gave nothing. The reason is a short phrase that holds no text from the page or its address."""
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: str, address: str | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
+        self.address = address  # of the request that failed, once that is known
 
 
 class BrokenConnectionError(PageError):

@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Any, ClassVar
 
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.base import Job, SourceSpider, parsing
+from crawler.base import Job, SourceSpider
 from crawler.errors import DisallowedError, GoneError, LoginError, UnreadableError
 from crawler.items import Member, Page, Value
 from crawler.passes import Walk
@@ -61,11 +60,14 @@ class ListingSpider(SourceSpider):
 
     async def optional_json(self, url: str) -> dict[str, Any]:
         """A JSON object that not every server offers. A passing fault still raises: it says nothing either way."""
-        with suppress(DisallowedError, GoneError, LoginError, UnreadableError):
-            response = await self.download(Request(url, headers=JSON))
-            with parsing():
-                return dict(json.loads(response.body))
-        return {}
+        try:
+            body = (await self.download(Request(url, headers=JSON))).body
+        except (DisallowedError, GoneError, LoginError):
+            return {}
+        try:
+            return json.loads(body) if body.lstrip().startswith(b"{") else {}
+        except ValueError as error:
+            raise UnreadableError("unreadable reply", url) from error
 
 
 def json_list(response: Response, key: str | None = None) -> list[Any]:

@@ -58,7 +58,7 @@ class Walk:
                     async for visit in self._take(page, cursor, self.progress.cursor):
                         yield visit
         except PageError as error:
-            self.summary.lose(self.url, error.reason)
+            self._lose(error)
 
     async def _onward(self) -> Job:
         """A failed page is stepped over only once a later one succeeds: until then the server may just be down."""
@@ -92,7 +92,7 @@ class Walk:
         except PageError as error:
             if isinstance(error, RefusalError | GoneError):
                 raise
-            self.summary.lose(self.url, error.reason)
+            self._lose(error)
             self.spider.pages_left += 1  # or a small --limit would never get past it
             return None
         self.summary.pages += 1
@@ -143,7 +143,7 @@ class Walk:
                 refusals += isinstance(error, RefusalError)
                 if refusals >= FAULTS_IN_A_ROW:
                     raise
-                self.summary.lose(self.url, error.reason)
+                self._lose(error)
                 self.complete = False
                 yield Visit(page=address, read=False)
 
@@ -171,6 +171,9 @@ class Walk:
             profiles.append(Profile(member.address, () if opt_out else member.values, member.account, self.seed))
         self.summary.profiles += len(profiles)
         return profiles
+
+    def _lose(self, error: PageError) -> None:
+        self.summary.lose(error.address or self.url, error.reason)
 
     def _spend_page(self) -> None:
         if self.spider.pages_left < 1:

@@ -17,7 +17,7 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from crawler.addresses import endpoint_of
-from crawler.errors import BrokenConnectionError, PageError, RefusalError
+from crawler.errors import PRIVATE_ADDRESS, BrokenConnectionError, PageError, RefusalError
 
 if TYPE_CHECKING:
     from crawler.base import SourceSpider
@@ -91,7 +91,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             raise PageError("host not found") from error
         except aiohttp.ClientConnectorError as error:
             if isinstance(error.os_error, _PrivateAddressError):
-                raise RefusalError("private address") from error
+                raise RefusalError(PRIVATE_ADDRESS) from error
             raise PageError("could not connect") from error
         except ValueError as error:
             raise PageError("malformed address") from error

@@ -1,24 +1,31 @@
 """Scrapy's settings, the same for `scrapy crawl` and `mobius crawl`."""
 
 BOT_NAME = "mobius"
+USER_AGENT = BOT_NAME
 SPIDER_MODULES = ["crawler.spiders"]
 COMMANDS_MODULE = "crawler.commands"
-ITEM_PIPELINES = {"crawler.pipeline.StoragePipeline": 100}
 LOG_LEVEL = "INFO"
+
+# The parts that need a crawl's options. `scrapy fetch` and `scrapy shell` have none, and use Scrapy's own parts.
+CRAWL_SETTINGS = {
+    "ITEM_PIPELINES": {"crawler.pipeline.StoragePipeline": 100},
+    # Manners takes the place of Scrapy's robots.txt middleware, which reads an unreachable file as consent.
+    "DOWNLOADER_MIDDLEWARES": {
+        "crawler.manners.middleware.Manners": 950,
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
+        "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+        "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
+        "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
+    },
+    "DOWNLOAD_HANDLERS": dict.fromkeys(["http", "https"], "crawler.safety.GuardedDownloadHandler"),
+    "COMPRESSION_ENABLED": False,  # the handler inflates a body as it arrives, under the cap on size
+}
 
 # Plain asyncio: unlike Twisted's reactor, it can run one crawl after another in a process.
 TWISTED_REACTOR_ENABLED = False
 
-# Manners takes the place of Scrapy's robots.txt middleware, which reads an unreachable file as consent.
 ROBOTSTXT_OBEY = True
-DOWNLOADER_MIDDLEWARES = {
-    "crawler.manners.middleware.Manners": 950,
-    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
-    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
-    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
-}
 COOKIES_ENABLED = False
 HTTPPROXY_ENABLED = False
 RETRY_TIMES = 1
@@ -31,11 +38,7 @@ CONCURRENT_REQUESTS = 32
 CONCURRENT_REQUESTS_PER_DOMAIN = CONCURRENT_REQUESTS
 RESPONSE_MAX_ACTIVE_SIZE = 0
 
-DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(["http", "https"], "crawler.safety.GuardedDownloadHandler"),
-    **dict.fromkeys(["data", "file", "ftp", "ftps", "s3"]),
-}
-COMPRESSION_ENABLED = False  # the handler inflates a body as it arrives, under the cap on size
+DOWNLOAD_HANDLERS = dict.fromkeys(["data", "file", "ftp", "ftps", "s3"])
 DOWNLOAD_MAXSIZE = 10_000_000
 DOWNLOAD_TIMEOUT = 30
 DOWNLOAD_VERIFY_CERTIFICATES = True

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from crawler.errors import PRIVATE_ADDRESS
+
 
 @dataclass
 class Summary:
@@ -53,7 +55,10 @@ class Summary:
     def why_nothing(self) -> str:
         """The commonest reasons for which pages were lost."""
         reasons = "; ".join(f"{reason}, at {self.first_lost[reason]}" for reason, _ in self.lost.most_common(3))
-        return f"The crawl could fetch nothing: {reasons}. Check the seeds; `mobius sources` says what each must be."
+        remedy = "Check the seeds; `mobius sources` says what each must be."
+        if set(self.lost) == {PRIVATE_ADDRESS}:
+            remedy = "A private host is crawled only if you type its address as a seed."
+        return f"The crawl could fetch nothing: {reasons}. {remedy}"
 
     def lines(self) -> list[str]:
         """The closing summary."""

@@ -1,5 +1,6 @@
 """The page's own h-card, told apart from those of commenters and employers."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,15 +12,33 @@ from crawler.home_pages.markup import absolute
 from labeling.sites import page_key
 
 
+def others_rel_me(response: HtmlResponse, page_urls: list[str]) -> set[str]:
+    """Where the h-cards of several people hold rel="me" links, those on the cards that do not name this page."""
+    if response.body.count(b"h-card") < 2:
+        return set()
+    pages = {page_key(url) for url in page_urls}
+    claimed: dict[str, set[str]] = defaultdict(set)
+    owners = set()
+    for card in _outermost(response):
+        name = " ".join(card.css(".p-name").xpath("string()").get("").lower().split())
+        links = [(absolute(response, tag.attrib["href"]), tag.attrib.get("rel", "")) for tag in card.css("[href]")]
+        claimed[name].update(url for url, rel in links if "me" in rel.lower().split())
+        if any(page_key(url) in pages for url, _ in links):
+            owners.add(name)
+    claimed = {name: urls for name, urls in claimed.items() if name and urls}
+    if len(claimed) < 2:
+        return set()
+    own = claimed.get(owners.pop(), set()) if len(owners) == 1 else set()
+    return set().union(*claimed.values()) - own
+
+
 def own_card_urls(response: HtmlResponse, own_urls: list[str]) -> list[str]:
     """The URLs on the h-card that names one of `own_urls`: the page itself and its rel="me" links."""
     if b"h-card" not in response.body:
         return []
     own = {page_key(url) for url in own_urls}
-    is_card = "contains(concat(' ', normalize-space(@class), ' '), ' h-card ')"
-    outermost = response.xpath(f"//*[contains(@class, 'h-card')][{is_card}][not(ancestor::*[{is_card}])]")
     # mf2py is some fifty times slower than lxml, so it sees only the cards that could add a link.
-    if not (html := "".join(card.get() for card in outermost if _could_add_url(response, card, own))):
+    if not (html := "".join(card.get() for card in _outermost(response) if _could_add_url(response, card, own))):
         return []
     import mf2py
 
@@ -29,6 +48,11 @@ def own_card_urls(response: HtmlResponse, own_urls: list[str]) -> list[str]:
     if len({name for card in people for name in texts(card.get("name"))[:1]}) > 1:
         return []
     return [url for card in people for url in texts(card.get("url"))]
+
+
+def _outermost(response: HtmlResponse) -> list[Selector]:
+    is_card = "contains(concat(' ', normalize-space(@class), ' '), ' h-card ')"
+    return list(response.xpath(f"//*[contains(@class, 'h-card')][{is_card}][not(ancestor::*[{is_card}])]"))
 
 
 def _could_add_url(response: HtmlResponse, card: Selector, own: set[str]) -> bool:

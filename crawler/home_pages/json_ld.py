@@ -31,13 +31,23 @@ def owner_same_as(nodes: list[Node]) -> list[str]:
 
     authors = {str(author["@id"]) for author in named_by(set(), "author") if "@id" in author}
     for candidates in (
-        named_by({"ProfilePage"}, "mainEntity"),
+        named_by({"ProfilePage", "AboutPage"}, "mainEntity"),
         named_by({"WebSite"}, "publisher", "author"),
         [node for node in nodes if str(node.get("@id")) not in authors],
     ):
         if people := [node for node in candidates if "Person" in _types(node)]:
-            return texts(people[0].get("sameAs")) if all(person == people[0] for person in people) else []
+            return _same_as(people, nodes)
     return []
+
+
+def _same_as(people: list[Node], nodes: list[Node]) -> list[str]:
+    """The links of one person, who may be mentioned by name in one place and described in another."""
+    name = people[0].get("name")
+    if name and all(person.get("name") == name for person in people):
+        described = [node for node in nodes if "Person" in _types(node) and node.get("name") == name]
+        people = [person for person in people if "sameAs" in person] or described or people
+    same = all(person.get(key) == people[0].get(key) for person in people for key in ("name", "sameAs"))
+    return texts(people[0].get("sameAs")) if same else []
 
 
 def _types(node: Node) -> set[str]:

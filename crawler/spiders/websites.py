@@ -80,6 +80,8 @@ class WebsitesSpider(SourceSpider):
         nodes, broken = json_ld.read_nodes(scripts)
         if broken:
             self.summary.skipped["broken JSON-LD"] += broken
+        others = cards.others_rel_me(response, [url, response.url])
+        values = [value for value in values if value.text not in others]
         more = cards.own_card_urls(response, [url, response.url, *(value.text for value in values)])
         more += json_ld.owner_same_as(nodes) if nodes else []
         known = {url, response.url, *(value.text for value in values)}

@@ -109,7 +109,7 @@ def test_ages(text, hours):
         ("https://kel.example/".ljust(2_000, "a"), "https://kel.example/".ljust(2_000, "a")),
         *(
             (text, None)
-            for text in ("url", "kel@example.org", "ftp://kel.example", "http://", "http://a.example:99999")
+            for text in ("url", ".", "kel@example.org", "ftp://kel.example", "http://", "http://a.example:99999")
         ),
         ("https://kel.example/".ljust(2_001, "a"), None),
     ],

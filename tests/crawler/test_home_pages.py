@@ -30,6 +30,12 @@ def page(html):
             '<a rel="me" href="//s.example/@kel"><i class="fa-mastodon"></i></a>',
             [("mastodon", "https://s.example/@kel")],
         ),
+        (f'<a rel="me" href="{OWN}"></a><p class="h-cite p-comment"><a rel="me" href="{OTHER}"></a></p>', [("", OWN)]),
+        (f'<ol id="comments"><li class="comment"><a rel="me" href="{OTHER}"></a></li></ol>', []),
+        (
+            f'<a rel="me" href="{OWN}"></a><div id="comments"><p class="comment"><a rel="me" href="{OWN}"></a>',
+            [("", OWN)] * 2,
+        ),
         ('<a rel="me" href="https://shop.example/@kel">Shop</a>', [("", "https://shop.example/@kel")]),
     ],
 )
@@ -65,6 +71,24 @@ def test_only_the_pages_own_card_counts(html, found):
     assert (OWN in urls, OTHER in urls) == (found, False)
 
 
+def me(url):
+    return f'<a rel="me" href="{url}"></a>'
+
+
+@pytest.mark.parametrize(
+    ("html", "others"),
+    [
+        (card("Kel", inner=me(OWN)) + card("Zor", inner=me(OTHER)), {OWN, OTHER}),
+        (card("Kel", "/", inner=me(OWN)) + card("Zor", inner=me(OTHER)), {OTHER}),
+        (card("Kel", inner=me(OWN)) + card("Zor", OTHER), set()),
+        (card("Kel", inner=me(OWN)) + card("kel ", "/"), set()),
+        (card("Kel Quenby", inner=me(OWN)) + card("Kel's blog", "/"), set()),
+    ],
+)
+def test_the_cards_of_two_people_are_not_joined_by_rel_me(html, others):
+    assert cards.others_rel_me(page(html), [HOME]) == others
+
+
 KEL = {"@type": "Person", "@id": "#kel", "sameAs": OWN}
 ZOR = {"@type": ["Person"], "@id": "#zor", "sameAs": [OTHER, None]}
 ARTICLE = {"@type": "Article", "author": {"@id": "#zor"}}
@@ -81,6 +105,10 @@ ARTICLE = {"@type": "Article", "author": {"@id": "#zor"}}
         ({"@type": "BlogPosting", "author": ZOR}, []),
         ({"@type": "Organization", "sameAs": [OTHER], "founder": ZOR}, []),
         ([KEL, ZOR], []),
+        ({"@type": "AboutPage", "mainEntity": KEL}, [OWN]),
+        ([{"@type": "WebSite", "author": {"@type": "Person", "name": "Kel"}}, KEL | {"name": "Kel"}, ZOR], [OWN]),
+        ([KEL | {"name": "Kel"}, {"@type": "Person", "name": "Kel", "sameAs": OWN, "jobTitle": "cook"}], [OWN]),
+        ([KEL | {"name": "Kel"}, ZOR | {"name": "Kel"}], []),
     ],
 )
 def test_same_as_is_of_one_person_who_owns_the_page(document, urls):

@@ -34,7 +34,7 @@ def test_every_spider_keeps_the_rules(source):
     assert (spider.__module__, spider.__name__) == (f"crawler.spiders.{source}", f"{source.title()}Spider")
     assert spider.__doc__ and spider.needs and spider.terms
     assert spider.delay >= 1
-    assert spider.custom_settings is None
+    assert spider.custom_settings is SourceSpider.custom_settings
     assert spider.start is SourceSpider.start
     assert f"`{source}`" in (ROOT / "docs/crawling.md").read_text()
 
@@ -73,6 +73,20 @@ def test_scrapy_crawl_has_the_same_manners_and_storage(source, serve, identities
     assert "WARNING" not in result.stderr
     assert identities() == expected(source, range(11 if source == "websites" else 12))
     assert "tests@example.org" in site.gate.hits[0].headers["User-Agent"]
+
+
+def test_scrapy_fetch_works_in_the_checkout(serve):
+    result = scrapy("fetch", "--nolog", seeds_of(serve(stand_in("websites", residents(1))))[0])
+    assert "github.com/kel-0" in result.stdout
+
+
+@pytest.mark.parametrize("fault", [500, reply('{"user_fields": [{"id"', kind="application/json")])
+def test_a_forum_whose_field_names_are_lost_keeps_its_links(fault, serve, crawl, identities):
+    site = serve(stand_in("discourse", residents(2)))
+    crawl("discourse", site)
+    site.gate.faults["/site.json"] = fault
+    assert f"at {site.url}/site.json" in crawl("discourse", site, "--max-age", 0, check=False).stderr
+    assert identities() == expected("discourse", range(2))
 
 
 def test_a_mistake_in_scrapy_crawl_gets_no_traceback(tmp_path):
