@@ -76,12 +76,14 @@ class Target(Base):
     """An account, or a lead: that has the site `website`, its URL as the handle, and no username."""
 
     __tablename__ = "targets"
+    __table_args__ = (_partial_index("ix_targets_lapsed", "lapsed"),)
 
     id: Mapped[int] = mapped_column(Id, primary_key=True, autoincrement=False)
     site: Mapped[str]
     handle: Mapped[str]
     username: Mapped[str | None]
     identity: Mapped[int | None] = mapped_column(sa.BigInteger)
+    lapsed: Mapped[int | None] = mapped_column(sa.BigInteger)  # its identity, while none of that one's links count
 
 
 class Owner(Base):

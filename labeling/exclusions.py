@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from db.errors import MobiusError
 from db.schema import Exclusion, Link, Owner, RunRow, Target, now
 from labeling import identities, naming
+from labeling.hosts import owners_on
 from labeling.sites import page_key
 from labeling.sites.addresses import split_address
 from labeling.verdicts import Fault
@@ -46,8 +47,7 @@ def of_host(text: str) -> Rule:
     if not split_address(text.strip()):
         raise MobiusError(f"{text!r} is not a host. Give one such as forum.example.")
     host = page_key(text).partition("/")[0]
-    dotted = sa.literal(".") + Owner.host + ":"
-    return Rule(f"host {host}", {"host": host}, dotted.contains(f".{host}:", autoescape=True))
+    return Rule(f"host {host}", {"host": host}, owners_on(host))
 
 
 def of_link(connection: sa.Connection, owner: str, account: str) -> Rule:

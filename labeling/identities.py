@@ -1,7 +1,6 @@
 """Keeping the stored identities true to the links, by judging again only the neighbourhood of what changed."""
 
 import logging
-import re
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,9 @@ import sqlalchemy as sa
 
 from db import bulk
 from db.schema import Exclusion, Ledger, Link, Owner, Target, Unsettled
-from labeling.keys import Ids
-from labeling.verdicts import Fault, Mask, Numbers, judge
+from labeling import numbering
+from labeling.hosts import owners_on
+from labeling.verdicts import Fault, Mask, judge
 
 log = logging.getLogger(__name__)
 
@@ -42,33 +42,6 @@ def settle(connection: sa.Connection) -> None:
         done += len(owners)
 
 
-def numbered(connection: sa.Connection, target_ids: Ids, components: Numbers, former: Ids | None = None) -> Ids:
-    """The identity of each account, given its component (-1 for none) and its former identity (0 for none).
-
-    A number stays with the larger part of a split, the older number survives a merge, and none is ever used again.
-    """
-    order = np.argsort(target_ids)
-    order = order[components[order] >= 0]
-    ranks, distinct = pd.factorize(components[order])
-    numbers = np.zeros(len(distinct), np.int64)
-    if former is not None:
-        parts = pd.DataFrame({"number": former[order], "rank": ranks})[former[order] > 0].value_counts().reset_index()
-        heirs = parts.sort_values(["count", "rank"], ascending=[False, True]).drop_duplicates("number")
-        oldest = heirs.groupby("rank")["number"].min()
-        numbers[oldest.index] = oldest
-    new = np.flatnonzero(numbers == 0)
-    advance = sa.update(Ledger).values(last_identity=Ledger.last_identity + len(new)).returning(Ledger.last_identity)
-    numbers[new] = connection.execute(advance).scalar_one() - np.arange(len(new))[::-1]
-    identities = np.zeros(len(target_ids), np.int64)
-    identities[order] = numbers[ranks]
-    return identities
-
-
-def nullable(identities: Ids) -> pd.arrays.IntegerArray:
-    """Identities as they are stored, with null for none."""
-    return pd.arrays.IntegerArray(identities, identities == 0)
-
-
 def _neighbourhood(connection: sa.Connection, seeds: set[int]) -> set[int]:
     """The owners whom any chain of links, counting or not, connects to these. No rule looks further."""
     owners, frontier = set(seeds), seeds
@@ -89,7 +62,9 @@ def _links_of(connection: sa.Connection, owners: set[int]) -> pd.DataFrame:
 
     query = (
         sa.select(Link.owner_id, Link.target_id, Link.run_id, Target.site, or_else(Target.identity, 0))
-        .add_columns(or_else(Link.fault, ""), or_else(Owner.self_id, 0), or_else(Owner.host, ""))
+        .add_columns(
+            or_else(Target.lapsed, 0), or_else(Link.fault, ""), or_else(Owner.self_id, 0), or_else(Owner.host, "")
+        )
         .join(Target, Target.id == Link.target_id)
         .join(Owner, Owner.id == Link.owner_id)
     )
@@ -104,11 +79,8 @@ def _judge_again(connection: sa.Connection, links: pd.DataFrame) -> None:
     judged = links[["owner_id", "target_id"]].assign(fault=pd.array(faults, "str"))
     bulk.update(connection, Link, ["owner_id", "target_id"], judged[judged["fault"].fillna("") != links["fault"]])
 
-    accounts = links[["target_id", "identity"]].assign(component=components).groupby("target_id").max()
-    ids, former = accounts.index.to_numpy(), accounts["identity"].to_numpy()
-    identities = numbered(connection, ids, accounts["component"].to_numpy(), former)
-    changes = pd.DataFrame({"id": ids, "identity": nullable(identities)})[identities != former]
-    bulk.update(connection, Target, ["id"], changes)
+    accounts = links[["target_id", "identity", "lapsed"]].assign(component=components).groupby("target_id").max()
+    numbering.renumber(connection, accounts)
 
 
 def _excluded(connection: sa.Connection, links: pd.DataFrame) -> Mask:
@@ -116,11 +88,12 @@ def _excluded(connection: sa.Connection, links: pd.DataFrame) -> Mask:
     owners, targets, selves = (links[column].to_numpy() for column in ("owner_id", "target_id", "self_id"))
     listed = (links["fault"] != Fault.RETRACTED).to_numpy()
     excluded = np.zeros(len(links), bool)
-    for run_id, host, holder, target in rules:
+    for run_id, host, holder, target in rules.all():
         if run_id:
             excluded |= links["run_id"].to_numpy() == run_id
         elif host:
-            excluded |= ("." + links["host"]).str.contains(rf"\.{re.escape(host)}(?::\d+)?$").to_numpy()
+            there = sa.select(Owner.id).where(bulk.among(connection, Owner.id, pd.unique(owners)), owners_on(host))
+            excluded |= np.isin(owners, np.array(connection.scalars(there).all(), np.int64))
         else:
             beside_holder = np.isin(owners, owners[listed & (targets == holder)]) | (selves == holder)
             excluded |= np.where(selves == target, targets == holder, beside_holder & (targets == target))

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from db import bulk
 from db.schema import Link, Owner, Target, now
-from labeling import identities
+from labeling import identities, numbering
 from labeling.keys import Ids
 from labeling.runs import Run
 from labeling.verdicts import Fault, Mask, judge
@@ -95,9 +95,7 @@ def _add(connection: sa.Connection, run: Run, links: pd.DataFrame, known_owners:
         faults, joined = judge(links[[*KEY, "site"]].assign(self_id=0, host="", fault=None))
         components = np.full(len(ids), -1)
         np.maximum.at(components, inverse, joined)
-        targets["identity"] = identities.nullable(
-            identities.numbered(connection, ids, np.where(stored, -1, components))
-        )
+        targets["identity"] = numbering.nullable(numbering.numbered(connection, ids, np.where(stored, -1, components)))
         rows["fault"] = pd.array(faults, "str")
         unsettled = owner_ids[stored[inverse] | links["owner_id"].isin(known_owners).to_numpy()]
     bulk.insert(connection, Target, targets[~stored])

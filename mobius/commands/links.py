@@ -165,6 +165,10 @@ def _say_outcome(outcome: "Outcome", undo: bool) -> None:
         say(f"Trusting {outcome.description} again: {links}.")
     else:
         say(f"Excluded {outcome.description}: {links}. Datasets already built stay as they are. --undo reverses this.")
+    if outcome.changed and not outcome.links and not undo:
+        tell(
+            "No link that counted was affected. The view `links` shows each one's host, and the run that saw it first."
+        )
     if outcome.still_joined:
         tell("The two are still one identity, through other links. The view `links` shows which.")
 
@@ -179,6 +183,7 @@ def _confirm(planned: "Erasure") -> None:
     try:
         typer.confirm("Erase these for good?", abort=True, err=True)
     except typer.Abort:
+        tell("")
         raise MobiusError("Nothing was erased. To go ahead without being asked, add --yes.") from None
 
 

@@ -1,10 +1,11 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from db.engine import writing
 from labeling import exclusions
-from tests.labeling.ground import crawl, member, page, people, take
+from tests.labeling.ground import crawl, member, numbers, page, people, take
 
 
 def test_an_excluded_run_stays_out_after_the_same_import_until_undone(each_engine):
@@ -30,6 +31,24 @@ def test_an_excluded_host_covers_its_subdomains_and_later_pages_only(each_engine
         assert exclusions.exclude(connection, exclusions.of_host("https://WWW.Spam.example/x")).links == 2
     crawl(each_engine, member("ann", "https://github.com/ann-q", host="spam.example"))
     assert people(each_engine) == {"github:zq2", "github:zq3"}
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1:8000", "127.0.0.1", "social.example"])
+def test_a_host_covers_what_its_listing_gave_and_undoing_restores_the_ids(each_engine, host):
+    listings = {"ann": "http://127.0.0.1:8000", "bea": "https://other.example/at/x.127.0.0.1:8000/"}
+    ann, bea = member("ann", "https://github.com/ann-q"), member("bea", "https://github.com/bea-q", host="b.example")
+    crawl(each_engine, replace(ann, listing=listings["ann"]), replace(bea, listing=listings["bea"]))
+    before = numbers(each_engine)
+    with writing(each_engine) as connection:
+        exclusions.exclude(connection, exclusions.of_host(host))
+    assert people(each_engine) == {"github:bea-q mastodon:bea@b.example"}
+    with writing(each_engine) as connection:
+        exclusions.exclude(connection, exclusions.of_host(host), undo=True)
+    assert numbers(each_engine) == before
+
+
+def test_an_exclusion_that_touches_nothing_says_so(engine, mobius):
+    assert "No link that counted" in mobius("exclude", "--host", "typo.example").stderr
 
 
 def test_a_wrong_merge_stays_undone_whoever_repeats_it(engine, mobius):

@@ -106,6 +106,18 @@ def test_a_merge_keeps_the_older_id_and_a_split_never_reuses_one(engine):
     assert numbers(engine)["d:ann"] == numbers(engine)["e:ann"] > 2
 
 
+def test_an_identity_that_lapses_comes_back_under_its_id(each_engine):
+    take(each_engine, "a:ann b:ann c:ann", "a:bea b:bea", "a:cyd b:cyd")
+    before = numbers(each_engine)
+    take(each_engine, "a:cyd b:cyd", replace=True)
+    take(each_engine, "a:ann b:ann", "a:cyd b:cyd c:cyd b:bea", replace=True)
+    now = numbers(each_engine)
+    assert now["a:ann"] == now["b:ann"] == before["a:ann"]
+    assert now["b:bea"] == now["a:cyd"] == before["a:cyd"]
+    take(each_engine, "c:ann d:ann")
+    assert numbers(each_engine)["c:ann"] not in before.values()
+
+
 def test_a_small_import_reads_back_only_its_neighbourhood(engine, monkeypatch):
     take(engine, *crowd(300))
     judged, judge = [], identities.judge
