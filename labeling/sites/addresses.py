@@ -15,7 +15,9 @@ _WRAPPING = " \t\r\n\"'`<>[]\u2018\u2019\u201c\u201d"
 SCHEME = re.compile(r"(?:(?:h{0,2}t{1,3}p{1,2}s{0,2}|htts)\s*(?::\s*/*|;?//+)\s*)+|//", re.IGNORECASE)
 _PARTS = re.compile(r"([^/?#]*)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.DOTALL)
 _HOST = re.compile(r"((?:[a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]+|\d+(?:\.\d+){3}|localhost|\[[0-9a-f:.]+\])(?::(\d{1,5}))?")
-_TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|igsh(?:id)?|mc_[ce]id|ref|ref_src|si)=|.*(?:@|%40)", re.IGNORECASE)
+_UNWANTED_PARAMETER = re.compile(
+    r"(?:utm_\w+|fbclid|gclid|igsh(?:id)?|mc_[ce]id|ref|ref_src|si|phone|tel)=|.*(?:@|%40)", re.IGNORECASE
+)
 
 
 class Address(NamedTuple):
@@ -28,8 +30,8 @@ class Address(NamedTuple):
     fragment: str
 
     def url(self) -> str:
-        """The address without its fragment, tracking parameters and parameters that hold an e-mail address."""
-        query = "&".join(part for part in self.query.split("&") if part and not _TRACKING.match(part))
+        """The address without its fragment, and without parameters that track or hold an e-mail address or a phone."""
+        query = "&".join(part for part in self.query.split("&") if part and not _UNWANTED_PARAMETER.match(part))
         rest = (self.path or "/") + (f"?{query}" if query else "")
         return f"{self.scheme}://{self.host}{quote(rest, safe='/?%:@!$&()*+,;=~', errors='replace')}"
 

@@ -15,7 +15,8 @@ _COMMON_SITES = "gh|git[ _-]?hub|gitlab|twitter|x|linked[ _-]?in|insta(?:gram)?|
 _PLACEHOLDERS = "|".join(WORDS["placeholders"]).replace("SITE", _COMMON_SITES)
 PLACEHOLDER = re.compile(_PLACEHOLDERS)
 _MAIL_HOSTS = frozenset(WORDS["mail_hosts"].split())
-_NUMBER = re.compile(r"(?:\+|\(\+?)?\d(?:[ ()./-]{0,2}\d){6,}")
+NUMBER = re.compile(r"(?:\+|\(\+?)?\d(?:[\s()./\u2010-\u2015-]{0,3}\d){6,}")
+_SPELT_EMAIL = re.compile(r"\w(?:\s*[(\[{]at[)\]}]\s*\w|\sat\s[\w-]+(?:\.|\s\W?dot\W?\s)\w)")
 _FILE_ENDINGS = (".php", ".htm", ".html", ".asp", ".aspx", ".png", ".jpg", ".svg", ".ico", ".xml", ".txt", ".pdf")
 EMAIL = re.compile(r"[^\s@/:]+@(?:[\w-]+\.)+[^\W\d_][\w-]+")
 
@@ -63,8 +64,8 @@ def account_on(site: Site, typed: str, server: str = "") -> Account | Dropped:
         return _fault(site, name)
     if name in site.reserved_words or ("." in name and name.endswith(_FILE_ENDINGS)):
         return readings.RESERVED
-    if name[-1].isdigit() and _NUMBER.fullmatch(name):
-        return readings.NUMBER
+    if not name.isidentifier() and (contact := _contact_in(name)):
+        return contact
 
     username = name
     if site.suffix and (appended := site.appended.search(name)):
@@ -76,11 +77,16 @@ def account_on(site: Site, typed: str, server: str = "") -> Account | Dropped:
     return Account(site.name, typed if site.case_sensitive else name, username)
 
 
-def _fault(site: Site, name: str) -> Dropped:
-    if EMAIL.fullmatch(name):
-        return readings.EMAIL
-    if re.fullmatch(site.assigned, name):
-        return readings.ASSIGNED
-    if _NUMBER.fullmatch(name):
+def _contact_in(name: str) -> Dropped | None:
+    """A phone number, alone or among words, or an e-mail address, even one written as "name at host dot org"."""
+    if NUMBER.fullmatch(name) or ((" " in name or "+" in name) and NUMBER.search(name)):
         return readings.NUMBER
-    return readings.TOO_LONG if len(name) > LONGEST_USERNAME else readings.ILLEGAL
+    return readings.EMAIL if EMAIL.fullmatch(name) or _SPELT_EMAIL.search(name) else None
+
+
+def _fault(site: Site, name: str) -> Dropped:
+    if re.fullmatch(site.assigned, name) and not EMAIL.fullmatch(name):
+        return readings.ASSIGNED
+    if len(name) > LONGEST_USERNAME:
+        return readings.TOO_LONG
+    return _contact_in(name) or readings.ILLEGAL

@@ -13,6 +13,7 @@ WORDS: dict[str, Any] = tomllib.loads((files(__package__) / "words.toml").read_t
 _FILLER = frozenset(WORDS["filler"].split())
 _WEBSITE_LABELS = frozenset(WORDS["website_labels"].split())
 _PERSONAL_LABELS = frozenset(WORDS["personal_labels"].split())
+_PERSONAL_PARTS = re.compile(WORDS["personal_parts"], re.IGNORECASE)
 _NEVER = "(?!)"
 
 
@@ -77,7 +78,9 @@ _BY_NAMED_HOST = {host: site for site in SITES.values() for host in site.named_h
 
 
 def _label_key(label: str) -> str:
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", label).lower().partition("(")[0])
+    """The words that tell labels apart: "twitter" for "Twitter 2" and for "What is your Twitter handle? (optional)"."""
+    text = unicodedata.normalize("NFKC", label).lower().partition("(")[0]
+    words = re.findall(r"[^\W_]+", re.sub(r"^what(?: is|.s) |[ _#]+\d$", "", text.strip()))
     key = "".join([word for word in words if word not in _FILLER] or words[-1:])
     return re.sub(r"(?<=.)(?:url|link|handle|username|profile)$", "", key)
 
@@ -99,8 +102,7 @@ def is_website_label(label: str) -> bool:
 
 def is_personal_label(label: str) -> bool:
     """Whether the label announces a name, an e-mail address, a phone number or the like."""
-    key = _label_key(label)
-    return key in _PERSONAL_LABELS or key.endswith(("email", "phone"))
+    return _label_key(label) in _PERSONAL_LABELS or bool(_PERSONAL_PARTS.search(label.partition("(")[0]))
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from labeling.sites import readings
 from labeling.sites.addresses import LONGEST_VALUE, SCHEME, Address, split_address, tidy
-from labeling.sites.handles import EMAIL, LONGEST_USERNAME, PLACEHOLDER, account_on, own_site, plain_text
+from labeling.sites.handles import EMAIL, LONGEST_USERNAME, NUMBER, PLACEHOLDER, account_on, own_site, plain_text
 from labeling.sites.profiles import account_at, account_of_address, unwrapped
 from labeling.sites.readings import Account, Dropped, Lead, Reading
 from labeling.sites.table import (
@@ -134,6 +134,8 @@ def _read_address(address: Address, label: _Label) -> Reading:
         return readings.PERSONAL
     if EMAIL.search(address.path) and "/@" not in address.path:
         return readings.EMAIL
+    if "/" not in (path := unquote(address.path).strip("/")) and NUMBER.fullmatch(path):
+        return readings.NUMBER
     return Lead(address.url()) if label.takes_leads else readings.UNKNOWN_HOST
 
 

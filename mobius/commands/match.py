@@ -33,7 +33,7 @@ def match(
         Path | None, typer.Option(metavar="FILE", help="Also write the rows without an accepted link, with reasons.")
     ] = None,
     decided: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An earlier result, with yes or no in its verdict column.")
+        list[Path] | None, typer.Option(metavar="FILE", help="An earlier result, with yes or no in its verdict column.")
     ] = None,
     same_if: Annotated[
         list[str] | None,
@@ -66,6 +66,11 @@ def match(
       mobius match old.xlsx new.xlsx --out round1.xlsx --keep Name
       mobius match old.xlsx new.xlsx --decided round1.xlsx --out round2.xlsx
     """
+    if decided and len(decided) > 1:
+        context.fail(
+            "--decided takes one file. The latest result holds all earlier verdicts; paste any others under them."
+        )
+
     from mobius.reconcile.jobs import ListFile, Options, match_files
     from training.cluster import workers
     from training.model_choice import choose
@@ -75,9 +80,10 @@ def match(
         ListFile(left, left_sheet, left_id, left_username or ()),
         ListFile(right, right_sheet, right_id, right_username or ()),
     )
+    earlier = decided[0] if decided else None
     chosen = choose(database_url(context), model)
     with workers(cluster) as pool:
-        summary = match_files(chosen.model, *lists, out, options, unmatched=unmatched, decided=decided, workers=pool)
+        summary = match_files(chosen.model, *lists, out, options, unmatched=unmatched, decided=earlier, workers=pool)
     summary = {"model": chosen.name, "precision": precision, **summary, "out": out, "unmatched": unmatched}
     if as_json:
         terminal.say_json(summary)
@@ -101,11 +107,11 @@ def _say_summary(summary: dict[str, Any]) -> None:
     settled = [
         f"{summary[key]:,} {how}" for key, how in (("confirmed", "by you"), ("by_key", "by key")) if summary[key]
     ]
-    wrong = summary["expected_wrong"]
+    wrong = f"about {summary['expected_wrong']:,.0f}" if summary["expected_wrong"] >= 1 else "less than 1"
     terminal.say(
         f"Accepted links: {summary['matches']:,}"
         + (f" ({', '.join(settled)})." if settled else ".")
-        + (f" Expected to be wrong: {f'about {wrong:,.0f}' if wrong >= 1 else 'less than 1'}." if wrong else "")
+        + (f" Expected to be wrong: {wrong}." if summary["matches"] else "")
     )
     terminal.say(f"Wrote {summary['out']}" + (f" and {summary['unmatched']}." if summary["unmatched"] else "."))
     if summary["review"]:

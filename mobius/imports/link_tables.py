@@ -11,8 +11,10 @@ from db.errors import MobiusError
 from labeling.sites import Account, is_website_label, read_value, read_values, site_named
 from mobius.tables import read_table
 from mobius.tables.header import column_key, listed, rows_named
+from mobius.tables.ids import ids_in
 
 VALUE_COLUMNS = ("value", "url", "username")
+_FIGURE_OR_FLAG = r"(?i)\s*(?:-?(?:0|[1-9]\d*)(?:[.,]\d+)*[km]?|true|false|yes|no|y|n|x|n/?a|-)?\s*"
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,11 @@ def read_link_table(path: Path, sites: Mapping[str, str], sheet: str | None = No
 
     known = ("identity", "site", *VALUE_COLUMNS)
     table = read_table(path, optional=known, recognise=label_of, sheet=sheet, sheet_option="--sheet")
-    labels = {column: label for column in table.columns if (label := label_of(column))}
+    labels = {
+        column: label
+        for column in table.columns
+        if (label := label_of(column)) and (column_key(column) in sites or not _holds_figures(table[column]))
+    }
     value_columns = [column for column in VALUE_COLUMNS if column in table and column not in labels]
     has_site_columns = bool(set(labels) - {"site"})
     is_long = "value" in value_columns or (value_columns and ("site" in table or not has_site_columns))
@@ -67,6 +73,11 @@ def read_link_table(path: Path, sites: Mapping[str, str], sheet: str | None = No
     return LinkTable(str(path), "wide", _wide_values(table, labels), list(labels), skipped)
 
 
+def _holds_figures(cells: pd.Series) -> bool:
+    """Whether a column named after a site counts followers, ticks who has an account or, as R's "X", numbers rows."""
+    return bool(cells.str.fullmatch(_FIGURE_OR_FLAG).all() and (cells != "").sum() > 2)
+
+
 def _long_values(path: Path, table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """Where a row has both a URL and a username, the first that names an account counts."""
     labels = table["site"] if "site" in table else pd.Series("", table.index)
@@ -76,9 +87,12 @@ def _long_values(path: Path, table: pd.DataFrame, columns: Sequence[str]) -> pd.
         better = (values["site"] == "") & (others["site"] != "") | (values["reason"] == "empty")
         values = values.mask(better, others, axis=0)
 
-    identities = table["identity"].str.strip()
+    identities = ids_in(table["identity"])
     if len(unowned := table.index[(identities == "").to_numpy() & (values["reason"] != "empty").to_numpy()]):
-        raise MobiusError(f"{path}, {rows_named(unowned.tolist())}: the identity is blank. Fill it in on every row.")
+        raise MobiusError(
+            f"{path}, {rows_named(unowned.tolist())}: the identity is blank, a placeholder or a rounded number. "
+            "Give each owner one of their own."
+        )
     if "site" not in table and (values["reason"] == "no site").any() and (values["site"] == "").all():
         raise MobiusError(f"{path} has no column 'site', and its values are not URLs. Add that column.")
     return values.assign(owner=identities.factorize()[0], row=table.index)
@@ -88,7 +102,7 @@ def _wide_values(table: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame
     """A cell may hold several values, on lines of their own or between bars."""
     owners = pd.Series(np.arange(len(table)), table.index)
     if "identity" in table:
-        identities = table["identity"].str.strip()
+        identities = ids_in(table["identity"])
         owners = owners.groupby(identities).transform("min").where(identities != "", owners)
     parts = []
     for column, label in labels.items():

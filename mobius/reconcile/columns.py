@@ -10,13 +10,16 @@ from labeling.sites import site_named
 from mobius.tables.header import column_key, listed
 
 _USERNAME = re.compile(
-    r".*(?:username|handle|screenname|nickname|loginname|benutzername)s?(?:\d|\(.*\))?"
+    r".*(?:username|handle|screenname|nickname|loginname|benutzername)s?(?:\d|[?:*]*(?:\(.*\))?[?:*]*)"
     r"|(?:user|login|nick|alias|acct|account|accountname|gamertag|pseudo|usuario|discordtag)(?:\d|\(.*\))?"
 )
-_MAYBE_USERNAME = re.compile(r"(?:display|member)?name|member|(?:profile)?(?:url|link)|profile|accountaddress")
+_MAYBE_USERNAME = re.compile(
+    r"(?:display|member|forum|chat|game|ingame|player|profile)?name|members?|users|(?:profile)?(?:url|link)|profile"
+    r"|accountaddress"
+)
 _OWNERS = "user|member|membership|account|profile|person|contact|customer|subscriber|record"
 _ID = re.compile(rf"(?:{_OWNERS})?(?:id|uid|uuid)|identity")
-_NUMBER = re.compile(rf"(?:{_OWNERS})?(?:number|num|no|nr|#)\.?")
+_NUMBER = re.compile(rf"(?:{_OWNERS})?(?:number|num|no|nr|#)\.?|mitglieds?(?:nummer|nr\.?)")
 _OTHER_ID = re.compile(r".*(?:[ _.-][iI][dD]|[a-z]I[dD])")
 
 
@@ -61,7 +64,7 @@ def username_column(frame: pd.DataFrame, source: str, option: str, id_name: str 
     columns = [column for column in frame.columns if column != id_name]
     others = [column for column in columns if not _ID.fullmatch(column_key(column))]
     tests: list[Callable[[str], object]] = [
-        lambda column: column_key(column) == "username",
+        lambda column: column_key(column) == "username" and not _holds_addresses(frame[column]),
         lambda column: _USERNAME.fullmatch(column_key(column)) or site_named(column),
         lambda column: _MAYBE_USERNAME.fullmatch(column_key(column)),
         lambda column: others == [column] and len(frame.columns) == 2,
@@ -72,12 +75,22 @@ def username_column(frame: pd.DataFrame, source: str, option: str, id_name: str 
             f"{source} has several columns that could hold usernames: {listed(found)}. "
             f"Name one with {option}, or repeat it to use several."
         )
+    if not found and len(frame.columns) == 1:
+        raise MobiusError(
+            f"{source} begins with {listed(list(frame.columns))}, which may be a heading or a member. "
+            f"If it is a heading, name it with {option}; if not, add a header row that says username."
+        )
     if not found:
         raise MobiusError(
             f"{source} has no obvious username column among {listed(list(frame.columns))}. "
             f"Name one with {option}, or add a header row if there is none."
         )
     return found[0]
+
+
+def _holds_addresses(cells: pd.Series) -> bool:
+    """Google Forms heads the respondents' e-mail addresses "Username", beside whatever the form asked for."""
+    return bool(cells.head(100).astype("str").str.contains(r"\w@\w").all())
 
 
 def _first_found(columns: Sequence[str], tests: Sequence[Callable[[str], object]]) -> list[str]:

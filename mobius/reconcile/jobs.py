@@ -14,6 +14,7 @@ from mobius.reconcile.columns import looks_like_a_heading
 from mobius.reconcile.keys import key_columns
 from mobius.reconcile.linking import linked
 from mobius.reconcile.members import Members, members
+from mobius.reconcile.reviews import protect_review, with_notes
 from mobius.tables import check_output, read_table, write_table
 from mobius.tables.header import column_key
 from training.model import Model
@@ -69,7 +70,7 @@ def match_frames(
     ):
         if not isinstance(frame, pd.DataFrame) or not frame.columns.is_unique:
             raise MobiusError(f"The {side} list is not a DataFrame with distinct columns. Give it id and username.")
-        frame = frame.rename(columns=str)
+        frame, id_name = frame.rename(columns=str), None if id_name is None else str(id_name)
         frame = frame if frame.index.is_unique and frame.index.nlevels == 1 else frame.reset_index(drop=True)
         sides.append(members(frame, side, f"the {side} list", id_name, _several(names), "{}_{}="))
     options = Options(precision, many_to_one, _several(same_if), _several(keep))
@@ -97,14 +98,14 @@ def match_files(
     earlier = read_table(decided, verdicts.REQUIRED, optional=verdicts.OPTIONAL) if decided else None
     outputs = [out, unmatched] if unmatched else [out]
     for path in outputs:
-        verdicts.protect_verdicts(path, earlier)
+        protect_review(path, earlier)
 
     sides = _read(left, "left", options), _read(right, "right", options)
     links, matches = _matched(model, *sides, options, earlier, str(decided), workers)
 
-    # The reviewer may have saved more verdicts while this ran.
+    # The reviewer may have saved more verdicts while this ran, and a link with a note may no longer be listed.
     for path in outputs:
-        verdicts.protect_verdicts(path, earlier)
+        protect_review(path, matches)
     log.info("Writing %s", out)
     write_table(matches, out, choices={"verdict": verdicts.CHOICES})
     if unmatched:
@@ -113,7 +114,8 @@ def match_files(
 
 
 def _several(names: str | Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
+    """Columns as text, since a DataFrame that was made without names numbers them."""
+    return [str(name) for name in ([names] if isinstance(names, str | int) else names)]
 
 
 def _read(file: ListFile, side: str, options: Options) -> Members:
@@ -158,4 +160,4 @@ def _matched(
         workers=workers,
     )
     matches = results.matches_table(links, left, right, options.keep)
-    return links, matches if decided is None else results.with_notes(matches, verdicts.reviewer_notes(decided))
+    return links, matches if decided is None else with_notes(matches, decided)

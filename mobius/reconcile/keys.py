@@ -43,4 +43,4 @@ def keyed_links(left: Members, right: Members, rule: str, many_to_one: bool) -> 
 def _keys(members: Members, column: str) -> pd.DataFrame:
     keys = [plain_text(value).removeprefix("mailto:") for value in text_of(members.frame[column]).tolist()]
     frame = pd.DataFrame({members.side: members.owners, "key": pd.array(keys, "str")})
-    return frame[[not is_placeholder(key) for key in keys]].drop_duplicates()
+    return frame[[bool(key.strip("0 +-.()")) and not is_placeholder(key) for key in keys]].drop_duplicates()

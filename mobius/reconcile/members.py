@@ -12,9 +12,8 @@ from db.errors import MobiusError
 from labeling.sites import Account, read_username
 from mobius.reconcile import columns
 from mobius.tables.cells import cell_text
+from mobius.tables.ids import ids_in
 from training.pairs import MAX_PRIORS
-
-_NO_ID = ["", "-", "--", "\u2013", "\u2014", "?", "n/a", "#n/a", "null", "none", "unknown", "deleted"]
 
 
 @dataclass(frozen=True)
@@ -86,8 +85,8 @@ def _owners(frame: pd.DataFrame, id_column: str | None, username_column: str) ->
     if id_column is None:
         return pd.Series(frame.index), text_of(frame[username_column]).array.argsort(kind="stable").argsort()
     ids = frame[id_column].reset_index(drop=True)
-    keys = text_of(ids).str.strip()
-    missing = keys.str.lower().isin(_NO_ID).to_numpy()
+    keys = ids_in(text_of(ids))
+    missing = (keys == "").to_numpy()
     if missing.any():
         by_row = "row " + pd.Series(frame.index).astype("str")
         ids, keys = text_of(ids).mask(missing, by_row), keys.mask(missing, by_row)

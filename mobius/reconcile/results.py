@@ -33,17 +33,10 @@ def matches_table(links: pd.DataFrame, left: Members, right: Members, keep: Sequ
         ids[f"{side}_id"] = members.ids.array.take(rows)
         usernames[f"{side}_username"] = members.cells["typed"].array.take(cells)
         for column in _kept(members, keep):
-            kept[_free_name(f"{side}_{column}", (f"{side}_id", f"{side}_username"))] = members.frame[column].array.take(
-                rows
-            )
+            name = _free_name(f"{side}_{column}", (f"{side}_id", f"{side}_username"))
+            kept[name] = members.frame[column].array.take(rows)
     findings = {name: links[name] for name in ("weight", "probability", "decision", "why", "verdict")}
     return pd.DataFrame({**ids, **usernames, **findings, **kept})
-
-
-def with_notes(matches: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
-    """The matches with the columns that a reviewer added to an earlier result."""
-    keys = {f"{side}_key": text_of(matches[f"{side}_id"]).str.strip() for side in ("left", "right")}
-    return matches.assign(**keys).merge(notes, how="left", on=list(keys)).drop(columns=list(keys))
 
 
 def unmatched_table(links: pd.DataFrame, left: Members, right: Members, keep: Sequence[str]) -> pd.DataFrame:

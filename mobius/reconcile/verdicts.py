@@ -1,14 +1,12 @@
-"""A reviewer's verdicts: reading them back, checking them against the lists, and never overwriting them."""
+"""A reviewer's verdicts: reading them back, and checking them against the lists."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import pandas as pd
 
 from db.errors import MobiusError
 from labeling.sites import Account, plain_text, read_username
 from mobius.reconcile.members import Members, text_of
-from mobius.tables import read_table
 from mobius.tables.header import rows_named
 
 YES, NO, UNSURE = CHOICES = ("yes", "no", "unsure")
@@ -31,13 +29,13 @@ def read_verdicts(decided: pd.DataFrame, source: str, left: Members, right: Memb
     """The verdicts in a result as (left, right, verdict), indexed by row number; or a refusal that names the rows."""
     if missing := [name for name in REQUIRED if name not in decided]:
         raise MobiusError(f"{source} has no column {missing[0]!r}. Give a result of match, with verdicts filled in.")
-    _refuse(source, _misplaced(decided), "the decision was edited", "Put yes or no in the verdict column instead")
-    words = _words(decided["verdict"])
+    _refuse(source, edited_decisions(decided), "the decision was edited", "Put yes or no in the verdict column instead")
+    words = written_verdicts(decided)
     decided, words = decided[words != ""], words[words != ""]
-    _refuse(source, ~words.isin(list(_MEANINGS)), "the verdict is not understood", "Write yes, no or unsure")
+    _refuse(source, ~words.isin(CHOICES), "the verdict is not understood", "Write yes, no or unsure")
 
     verdicts = pd.DataFrame({side.side: _owners(decided, source, side) for side in (left, right)})
-    verdicts["verdict"] = words.map(_MEANINGS).astype("str")
+    verdicts["verdict"] = words
     differing = verdicts.groupby(["left", "right"])["verdict"].transform("nunique") > 1
     _refuse(source, differing, "the same pair has different verdicts", "Keep one")
     verdicts = verdicts.drop_duplicates()
@@ -51,49 +49,20 @@ def read_verdicts(decided: pd.DataFrame, source: str, left: Members, right: Memb
     return verdicts
 
 
-def reviewer_notes(decided: pd.DataFrame) -> pd.DataFrame:
-    """The columns that a reviewer added to a result, by `left_key` and `right_key`: the ids as stripped text."""
-    added = [
-        name
-        for name in decided.columns
-        if name not in (*REQUIRED, *OPTIONAL) and not name.startswith(("left_", "right_"))
-    ]
-    keys = {f"{side}_key": text_of(decided[f"{side}_id"]).str.strip() for side in ("left", "right")}
-    return decided[added].assign(**keys).drop_duplicates(list(keys))
+def written_verdicts(table: pd.DataFrame) -> pd.Series:
+    """Each row's verdict as yes, no, unsure or blank, or else as it was written."""
+    return _words(table["verdict"]).replace(_MEANINGS)
 
 
-def protect_verdicts(path: Path, decided: pd.DataFrame | None) -> None:
-    """Raise if writing to `path` would destroy a verdict that is not among those read."""
-    if not path.exists() or not path.stat().st_size:
-        return
-    try:
-        existing = read_table(path, optional=(*REQUIRED, *OPTIONAL))
-    except MobiusError as error:
-        raise MobiusError(
-            f"{path} exists and cannot be checked for verdicts. Remove it, or choose another name."
-        ) from error
-    if "verdict" in existing and (_misplaced(existing).any() or _given(existing) - _given(decided)):
-        raise MobiusError(
-            f"{path} holds verdicts that this run has not read. Add --decided {path}, or write to another file."
-        )
-
-
-def _words(column: pd.Series) -> pd.Series:
-    return text_of(column).str.lower().str.replace("[\\s\u00a0\ufe0f]+", "", regex=True)
-
-
-def _misplaced(table: pd.DataFrame) -> pd.Series:
+def edited_decisions(table: pd.DataFrame) -> pd.Series:
+    """The rows in which a reviewer wrote over the decision, taking it for the verdict."""
     if "decision" not in table:
         return pd.Series(False, table.index)
     return ~_words(table["decision"]).isin(["match", "review", "rejected", ""])
 
 
-def _given(table: pd.DataFrame | None) -> set[tuple[str, ...]]:
-    if table is None:
-        return set()
-    words = _words(table["verdict"])
-    rows = table.assign(verdict=words.replace(_MEANINGS)).reindex(columns=REQUIRED, fill_value="")[words != ""]
-    return {tuple(cell.strip() for cell in row) for row in rows.to_numpy()}
+def _words(column: pd.Series) -> pd.Series:
+    return text_of(column).str.lower().str.replace("[\\s\u00a0\ufe0f]+", "", regex=True)
 
 
 def _owners(decided: pd.DataFrame, source: str, members: Members) -> pd.Series:

@@ -124,21 +124,24 @@ def _uneven_rows(text: str, file: TextIO, path: Path, layout: _Layout, width: in
     try:
         while reader.line_num < len(lines):
             cells = next(reader)
+            if sum(map(len, cells)) > 2 * LONGEST_ROW:
+                raise _long_row(path)
             if any(cell.strip() for cell in cells[width:]):
                 raise _stray_cell(path, first + len(rows), layout)
             rows.append(cells[:width] + [""] * (width - len(cells)))
     except csv.Error as error:
+        where = f"within {LONGEST_ROW >> 20} MB" if "field limit" in str(error) else "where its cell ends"
         raise MobiusError(
-            f"{path}, row {first + len(rows)}: a quotation mark is not closed where its cell ends. Close or remove it."
+            f"{path}, row {first + len(rows)}: a quotation mark is not closed {where}. Close or remove it."
         ) from error
     return pa.table({str(position): pa.array(cells, TEXT) for position, cells in enumerate(zip(*rows, strict=True))})
 
 
 def _stray_cell(path: Path, number: int, layout: _Layout) -> MobiusError:
-    return MobiusError(
-        f"{path}, row {number}: there are more cells than the header names. "
-        f"Name the column, or put quotes around a value that holds {layout.separator!r}."
-    )
+    remedy = f"Name the column, or put quotes around a value that holds {layout.separator!r}."
+    if number > HEAD_ROWS and len(layout.rows[0]) == 1:
+        remedy += f" If this row is the header, move it into the first {HEAD_ROWS} rows."
+    return MobiusError(f"{path}, row {number}: there are more cells than the header names. {remedy}")
 
 
 def _long_row(path: Path) -> MobiusError:

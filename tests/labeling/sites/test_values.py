@@ -41,6 +41,12 @@ def test_every_listed_case_is_read_right(case, own_sites):
         ("", "https://medium.com/%40zorblat", "medium:zorblat"),
         ("", "https://old.reddit.com/user/zorblat/comments/", "reddit:zorblat"),
         ("reddit", "u/zorblat", "reddit:zorblat"),
+        ("", "https://open.substack.com/pub/zorblat", "substack:zorblat"),
+        ("", "https://m.me/zor.blat", "facebook:zor.blat"),
+        ("Twitter 2", "zor_blat", "twitter:zor_blat"),
+        ("What is your Instagram handle?", "zor.blat", "instagram:zor.blat"),
+        ("Rebirth Phone Club", "cat at home", "rebirth phone club:cat at home"),
+        ("forum", "zor20240131", "forum:zor20240131"),
         ("facebook", "www.zorblat.example", "facebook:www.zorblat.example"),
         ("instagram", "zorblat.dev", "instagram:zorblat.dev"),
         ("instagram", "\uff20Zor.Blat", "instagram:zor.blat"),
@@ -120,7 +126,24 @@ def test_text_that_the_site_appended_is_not_part_of_the_username(value, username
         ("email", "zorblat@fosstodon.org", "e-mail address"),
         ("forum", "+1 (555) 010-0123", "phone or id number"),
         ("telegram", "15550100123", "phone or id number"),
+        ("forum", "555\u2011010\u20110123", "phone or id number"),
+        ("forum", "call 555-010-0123 x12", "phone or id number"),
+        ("website", "https://chat.example/0555010012", "phone or id number"),
+        ("forum", "zorblat[at]mail.example", "e-mail address"),
+        ("forum", "zorblat at mail dot example", "e-mail address"),
         ("Full name", "Zor Blat", "personal detail"),
+        ("Street address", "12 High St", "personal detail"),
+        ("Work phone no.", "555 010", "personal detail"),
+        ("Date of birth", "3 May 90", "personal detail"),
+        ("Password", "hunter2", "personal detail"),
+        ("notes", "owes us money", "personal detail"),
+        ("twitter", "No", "placeholder"),
+        ("forum", "I don\u2019t have one", "placeholder"),
+        ("forum", "same as above", "placeholder"),
+        ("forum", "no Discord", "placeholder"),
+        ("", "https://gist.github.com/8f3a9c1d2e4b5a6f7c8d", "assigned id"),
+        ("", "https://medium.com/@8f3a9c1d2e4b", "assigned id"),
+        ("", "https://music.youtube.com/library", "reserved word"),
         ("", "zor.blat", "no site"),
         ("forum", "z" * 101, "too long"),
         ("website", "https://zorblat.example/" + "z" * 1977, "too long"),
@@ -136,15 +159,18 @@ def test_values_at_the_limits_are_kept():
 
 
 def test_a_spider_never_makes_a_site_from_a_label():
-    assert read_value("they", "pronouns") == Dropped("no site")
-    assert read_value("https://zorblat.example", "pronouns") == Lead("https://zorblat.example/")
+    assert read_value("tea", "likes") == Dropped("no site")
+    assert read_value("https://zorblat.example", "likes") == Lead("https://zorblat.example/")
 
 
 @pytest.mark.parametrize(
     ("value", "url"),
     [
         ("Zorblat.Example", "https://zorblat.example/"),
-        ("HTTP://Zör.example:80/Me?utm_source=x&p=2&to=a@b.example#top", "http://xn--zr-fka.example/Me?p=2"),
+        (
+            "HTTP://Zör.example:80/Me?utm_source=x&p=2&phone=5550100&to=a@b.example#top",
+            "http://xn--zr-fka.example/Me?p=2",
+        ),
         ("http://localhost:8123/p/1", "http://localhost:8123/p/1"),
     ],
 )

@@ -89,3 +89,19 @@ def test_replace_needs_a_source_and_an_account(mobius):
     assert mobius("import", saved(LONG), "--replace", check=False).returncode == 2
     result = mobius("import", saved("github,x\nn/a,-\n"), "--source", "club", "--replace", check=False)
     assert "would retract all of 'club'" in result.stderr
+
+
+@pytest.mark.parametrize("missing", ["N/A", "NA", "-", "\\N", "#REF!", "8.12346E+17"])
+def test_a_placeholder_for_an_identity_joins_no_one(mobius, missing):
+    long = f"identity,site,value\n{missing},github,zorblat\n{missing},twitter,quillfen\n"
+    assert "rows 2, 3: the identity is blank" in mobius("import", saved(long), check=False).stderr
+    mobius("import", saved(f"identity,github,twitter\n{missing},zorblat,\n{missing},,quillfen\n"))
+    assert identities() == {frozenset({"github:zorblat"}), frozenset({"twitter:quillfen"})}
+
+
+def test_a_column_of_figures_or_ticks_is_no_site_unless_it_is_named(mobius):
+    wide = "X,GitHub,Instagram,Discord\n1,zorblat,1.2k,TRUE\n2,007,350,FALSE\n3,42,12,TRUE\n"
+    assert "Skipped columns of links.csv: X, Instagram, Discord" in mobius("import", saved(wide)).stdout
+    assert set().union(*identities()) == {"github:zorblat", "github:007", "github:42"}
+    mobius("import", "links.csv", "--site", "X")
+    assert frozenset({"github:007", "twitter:2"}) in identities()

@@ -63,3 +63,39 @@ def test_usernames_per_id_limit(model):
     assert links(match_frames(model, left[1:], right)) == {(1, 0)}
     with pytest.raises(MobiusError, match="more than 1,000 usernames"):
         match_frames(model, left, right)
+
+
+def test_ids_that_a_spreadsheet_rounded_are_not_one_owner(model):
+    left = pd.DataFrame({"id": "8.12346E+17", "username": ["zorblat", "quillfen"]})
+    assert links(match_frames(model, left, left.assign(id=["a", "b"]))) == {("row 0", "a"), ("row 1", "b")}
+
+
+@pytest.mark.parametrize("filler", ["000-000-0000", "noemail@club.example", "4.47912E+11"])
+def test_a_filler_for_a_key_settles_nothing(model, filler):
+    left, right = (pd.DataFrame({"username": [name], "key": filler}) for name in ("-", "quillfen"))
+    assert match_frames(model, left, right, same_if="key").empty
+
+
+def test_columns_may_be_numbers(model):
+    members = pd.DataFrame([["z", "zorblat"]])
+    table = match_frames(model, members, members, left_id=0, left_username=1, right_id=0, right_username=[1])
+    assert links(table) == {("z", "z")}
+
+
+def test_a_question_in_a_form_is_a_heading(model):
+    form = pd.DataFrame({"Timestamp": ["1/2/2024"], "What is your Discord username?": ["zorblat"]})
+    assert links(match_frames(model, form, form)) == {(0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"Username": "z@mail.example", "Discord handle": "zorblat"}, "several columns that could hold usernames"),
+        ({"Name": "Zor Blat", "Forum name": "zorblat"}, "several columns that could hold usernames"),
+        ({"quillfen": "zorblat"}, "may be a heading or a member"),
+    ],
+)
+def test_a_doubtful_username_column_is_not_guessed(model, columns, message):
+    members = pd.DataFrame([columns])
+    with pytest.raises(MobiusError, match=message):
+        match_frames(model, members, members)

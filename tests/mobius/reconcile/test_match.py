@@ -173,3 +173,27 @@ def test_every_row_of_two_untidy_exports_is_matched_or_unmatched(mobius):
     assert len(accepted) > 100
     assert (accepted["left_Name"] == accepted["right_name"]).mean() > 0.95
     assert out["probability"].astype(float).is_monotonic_decreasing
+
+
+def test_notes_are_carried_along_and_never_overwritten(mobius):
+    mobius(*MATCH, "--out", "one.csv")
+    first = read_table("one.csv")
+    write_table(first.assign(asked="sent to " + first["left_id"]), "one.csv")
+    assert "holds notes in 'asked'" in mobius(*MATCH, "--out", "one.csv", check=False).stderr
+    mobius(*MATCH, "--out", "one.csv", "--decided", "one.csv")
+    assert sorted(read_table("one.csv")["asked"]) == ["sent to 007", "sent to 008", "sent to 011"]
+
+    with Path("one.csv").open("a") as file:
+        file.write("007,e,,,,,,,yes,\n")  # which takes the noted link of 007 off the list
+    before = Path("one.csv").read_bytes()
+    assert "holds notes" in mobius(*MATCH, "--out", "one.csv", "--decided", "one.csv", check=False).stderr
+    assert Path("one.csv").read_bytes() == before
+
+
+def test_a_second_file_of_verdicts_is_not_ignored(mobius):
+    result = mobius(*MATCH, "--out", "out.csv", "--decided", "other.csv", *decide("007,a,no"), check=False)
+    assert "--decided takes one file" in result.stderr
+
+
+def test_the_summary_says_how_many_links_may_be_wrong_even_if_none_is(mobius):
+    assert "Accepted links: 3. Expected to be wrong: less than 1." in mobius(*MATCH, "--out", "out.csv").stdout

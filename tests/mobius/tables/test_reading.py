@@ -214,3 +214,18 @@ def test_workbook_size_limits(tmp_path, monkeypatch):
 def test_a_plain_list_needs_no_header(tmp_path, name, content, rows):
     found = read_list(saved(tmp_path, content, name), ["url"])
     assert found.to_dict() == dict(zip(rows, ["https://a.example/x,y", "b.example"], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('id,bio\n1,"' + ("a" * 999 + "\n") * 2100 + '"\n', "has a row of more than 1 MB"),
+        ('id,bio\n1,"' + ("a" * 999 + "\n") * 5000, "row 2: a quotation mark is not closed within 1 MB"),
+        ("title" + "\n" * 50 + "id,bio\n1,a\n", "move it into the first 50 rows"),
+    ],
+    ids=["many lines", "endless", "late header"],
+)
+def test_a_file_past_a_limit_is_told_which(tmp_path, text, message):
+    (tmp_path / "table.csv").write_text(text)
+    with pytest.raises(MobiusError, match=message):
+        read_table(tmp_path / "table.csv", optional=["id"])
