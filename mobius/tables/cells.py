@@ -3,12 +3,17 @@
 import datetime
 import json
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 TEXT = pa.large_string()
+# What every reader yields: some rows, and the number of each.
+Block = tuple[pa.Table, NDArray[np.int64]]
 
 _FORMULA = r"^'*(?:[\t\r]|\s*[=+\-@])"
 _NUMBER = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
@@ -21,7 +26,8 @@ def cell_text(value: object) -> str:
     if value is None or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+        # Past 2**53, a float's exact value has digits that nobody typed.
+        return str(int(value if abs(value) < 2**53 else Decimal(str(value))))
     if isinstance(value, list | tuple):
         return "|".join(map(cell_text, value))
     if isinstance(value, bool | dict):

@@ -13,18 +13,15 @@ from typing import TextIO
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
 from db.errors import MobiusError
-from mobius.tables.cells import TEXT, unescaped
-from mobius.tables.header import HEAD_ROWS, Wanted, find_header, used_positions
+from mobius.tables.cells import TEXT, Block, unescaped
+from mobius.tables.header import FIRST_ROWS, Wanted, find_header, refuse_late_header, used_positions
 from mobius.tables.text_files import encoding_of, open_text
 
-LONGEST_ROW = 1 << 20
+LONGEST_ROW = 1_000_000
 csv.field_size_limit(max(csv.field_size_limit(), 4 * LONGEST_ROW))
-
-Block = tuple[pa.Table, NDArray[np.int64]]
 
 
 @dataclass(frozen=True)
@@ -61,22 +58,32 @@ def read_delimited(path: Path, wanted: Wanted) -> Iterator[Block]:
 
 def _layout(path: Path, encoding: str, wanted: Wanted) -> _Layout | None:
     with open_text(path, encoding) as file:
-        lines = list(islice(iter(lambda: file.readline(LONGEST_ROW + 1), ""), 4 * HEAD_ROWS))
-    if any(len(line) > LONGEST_ROW for line in lines):
-        raise _long_row(path)
+        lines = list(islice(iter(lambda: _rest_of_line(file, path), ""), FIRST_ROWS))
     separators = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
     if lines and (stated := re.match(r'"?sep=([\t -~])', lines[0], re.IGNORECASE)):
         separators, lines[0] = stated[1], "\n"
     if not "".join(lines).strip(separators + " \r\n"):
         return None
-    layouts = []
+    layouts, cuts = [], []
     for separator in separators:
         reader = csv.reader(lines, delimiter=separator)
         records = [(row, reader.line_num) for row in reader]
         rows = [row for row, _ in records]
-        if (at := find_header(rows[:HEAD_ROWS], wanted)) is not None:
+        cuts.append(rows)
+        if (at := find_header(rows, wanted)) is not None:
             layouts.append(_Layout(separator, rows[at:], at + 1, records[at][1]))
+    if not any(wanted.known_names(layout.rows[0]) for layout in layouts):
+        for rows in cuts:
+            refuse_late_header(rows, wanted)
     return max(layouts, key=lambda layout: layout.merit(wanted), default=None)
+
+
+def _rest_of_line(file: TextIO, path: Path, begun: int = 0) -> str:
+    """The rest of a line of which `begun` characters have been read."""
+    rest = file.readline(LONGEST_ROW + len("\r\n"))
+    if begun + len(rest.rstrip("\r\n")) > LONGEST_ROW:
+        raise _long_row(path)
+    return rest
 
 
 def _blocks(path: Path, encoding: str, layout: _Layout, width: int) -> Iterator[Block]:
@@ -87,10 +94,7 @@ def _blocks(path: Path, encoding: str, layout: _Layout, width: int) -> Iterator[
         for _ in range(layout.header_end_line):
             file.readline()
         while text := file.read(LONGEST_ROW):
-            rest_of_line = file.readline(LONGEST_ROW + 1)
-            if len(rest_of_line) > LONGEST_ROW:
-                raise _long_row(path)
-            text += rest_of_line
+            text += _rest_of_line(file, path, begun=len(text) - 1 - max(text.rfind("\n"), text.rfind("\r")))
             table = _even_rows(text, layout.separator, width)
             if table is None:
                 table = _uneven_rows(text, file, path, layout, width, first)
@@ -119,18 +123,20 @@ def _even_rows(text: str, separator: str, width: int) -> pa.Table | None:
 def _uneven_rows(text: str, file: TextIO, path: Path, layout: _Layout, width: int, first: int) -> pa.Table:
     """The rows evened out to `width` cells. A quoted cell may run on from `text` into the rest of `file`."""
     lines = io.StringIO(text, newline="").readlines()
-    reader = csv.reader(chain(lines, file), delimiter=layout.separator, strict=True)
+    reader = csv.reader(
+        chain(lines, iter(lambda: _rest_of_line(file, path), "")), delimiter=layout.separator, strict=True
+    )
     rows: list[list[str]] = []
     try:
         while reader.line_num < len(lines):
             cells = next(reader)
-            if sum(map(len, cells)) > 2 * LONGEST_ROW:
+            if sum(map(len, cells)) > LONGEST_ROW:
                 raise _long_row(path)
             if any(cell.strip() for cell in cells[width:]):
                 raise _stray_cell(path, first + len(rows), layout)
             rows.append(cells[:width] + [""] * (width - len(cells)))
     except csv.Error as error:
-        where = f"within {LONGEST_ROW >> 20} MB" if "field limit" in str(error) else "where its cell ends"
+        where = f"within {LONGEST_ROW:,} characters" if "field limit" in str(error) else "where its cell ends"
         raise MobiusError(
             f"{path}, row {first + len(rows)}: a quotation mark is not closed {where}. Close or remove it."
         ) from error
@@ -139,12 +145,10 @@ def _uneven_rows(text: str, file: TextIO, path: Path, layout: _Layout, width: in
 
 def _stray_cell(path: Path, number: int, layout: _Layout) -> MobiusError:
     remedy = f"Name the column, or put quotes around a value that holds {layout.separator!r}."
-    if number > HEAD_ROWS and len(layout.rows[0]) == 1:
-        remedy += f" If this row is the header, move it into the first {HEAD_ROWS} rows."
     return MobiusError(f"{path}, row {number}: there are more cells than the header names. {remedy}")
 
 
 def _long_row(path: Path) -> MobiusError:
     return MobiusError(
-        f"{path} has a row of more than {LONGEST_ROW >> 20} MB. Check that it is a table, and shorten it."
+        f"{path} has a row of more than {LONGEST_ROW:,} characters. Check that it is a table, and shorten it."
     )

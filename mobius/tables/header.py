@@ -10,6 +10,8 @@ from itertools import takewhile
 from db.errors import MobiusError
 
 HEAD_ROWS = 50
+# Rows past the head are looked at only to tell that a header comes too late.
+FIRST_ROWS = 4 * HEAD_ROWS
 MOST_COLUMNS = 16_384
 
 Rows = Sequence[Sequence[str]]
@@ -75,11 +77,12 @@ def rows_named(numbers: Sequence[object]) -> str:
 
 
 def find_header(rows: Rows, wanted: Wanted) -> int | None:
-    """The position of the header among a table's first rows, or None if they are all blank.
+    """The position of the header among a table's first rows, or None if those that may hold it are blank.
 
     It is the row with the most known names. One name alone may be a value, so it counts only where the rows above
     look like a title. Failing that, it is the first row that is about as full as the table.
     """
+    rows = rows[:HEAD_ROWS]
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
         return None
@@ -95,6 +98,16 @@ def find_header(rows: Rows, wanted: Wanted) -> int | None:
         return best
     usual = Counter(count for count in filled if count).most_common(1)[0][0]
     return next(k for k, count in enumerate(filled) if count > usual / 2)
+
+
+def refuse_late_header(rows: Rows, wanted: Wanted) -> None:
+    """Raise if the first known names in these rows are a header that stands too far down."""
+    first = next((k for k, row in enumerate(rows) if wanted.known_names(row)), 0)
+    if first >= HEAD_ROWS and wanted.known_names(rows[first]) > 1:
+        raise MobiusError(
+            f"{wanted.source} has its header in row {first + 1}, and at most {HEAD_ROWS - 1} rows may stand above it. "
+            "Remove some of them."
+        )
 
 
 def _without_recurring(rows: Rows) -> Rows:

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from db.errors import MobiusError
-from mobius.tables.cells import TEXT, cell_text, is_text
-from mobius.tables.delimited import Block, read_delimited
+from mobius.tables.cells import TEXT, Block, cell_text, is_text
+from mobius.tables.delimited import read_delimited
 from mobius.tables.header import HEAD_ROWS, Wanted
 from mobius.tables.records import read_json_lines, read_parquet
 from mobius.tables.text_files import open_text, unreadable_text
@@ -128,7 +128,7 @@ def _blocks(
                 empty = False
                 yield _without_filler(table, numbers)
     if empty:
-        raise MobiusError(f"{path} is empty. It needs a header and at least one row.")
+        raise MobiusError(f"{path} is empty. It needs a header within its first {HEAD_ROWS} rows.")
 
 
 def _without_filler(table: pa.Table, numbers: np.ndarray) -> Block:

@@ -10,8 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from db.errors import MobiusError
-from mobius.tables.cells import as_text, column_of
-from mobius.tables.delimited import Block
+from mobius.tables.cells import Block, as_text, column_of
 from mobius.tables.header import Wanted
 from mobius.tables.text_files import open_text
 

@@ -14,9 +14,8 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from db.errors import MobiusError
-from mobius.tables.cells import cell_text, column_of
-from mobius.tables.delimited import Block
-from mobius.tables.header import HEAD_ROWS, Wanted, column_key, find_header, listed
+from mobius.tables.cells import Block, cell_text, column_of
+from mobius.tables.header import FIRST_ROWS, HEAD_ROWS, Wanted, column_key, find_header, listed, refuse_late_header
 
 LARGEST_UNPACKED = 1 << 30
 MOST_CELLS = 50_000_000
@@ -27,7 +26,9 @@ Grid = list[list[Any]]
 def read_workbook(path: Path, wanted: Wanted) -> Iterator[Block]:
     """The rows under the header, with their row numbers. A sheet is held whole."""
     grid = sheet_cells(path, wanted)
-    at = find_header(_head(grid), wanted)
+    first_rows = _texts(grid[:FIRST_ROWS])
+    refuse_late_header(first_rows, wanted)
+    at = find_header(first_rows, wanted)
     if at is None:
         return
     columns = list(zip(*grid[at:], strict=True))
@@ -45,7 +46,7 @@ def sheet_cells(path: Path, wanted: Wanted) -> Grid:
             grids = {name: _grid(book, name, path) for name in _sheet_names(book, wanted)}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise MobiusError(f"{path} is not a readable workbook ({error}). Save it again, without a password.") from error
-    known = {name: max(map(wanted.known_names, _head(grid))) for name, grid in grids.items() if grid}
+    known = {name: max(map(wanted.known_names, _texts(grid[:HEAD_ROWS]))) for name, grid in grids.items() if grid}
     enough = min(max(known.values(), default=0), max(len(wanted.required), 2))
     fitting = [name for name, count in known.items() if count >= enough]
     if len(fitting) > 1:
@@ -89,8 +90,8 @@ def _with_leading_zeros(grid: Grid, name: str, path: Path) -> Grid:
     return grid
 
 
-def _head(grid: Grid) -> list[list[str]]:
-    return [[cell_text(cell) for cell in row] for row in grid[:HEAD_ROWS]]
+def _texts(grid: Grid) -> list[list[str]]:
+    return [[cell_text(cell) for cell in row] for row in grid]
 
 
 def _sheet_names(book: CalamineWorkbook, wanted: Wanted) -> list[str]:

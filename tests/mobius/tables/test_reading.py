@@ -186,9 +186,28 @@ def test_a_missing_file_is_named():
 @pytest.mark.parametrize("rows_before", [0, 1000])
 def test_row_length_limit(tmp_path, rows_before):
     start = "id,name\n" + "1,a\n" * rows_before + "2,"
-    assert len(read_table(saved(tmp_path, start + "n" * (delimited.LONGEST_ROW - 10) + "\n"))) == rows_before + 1
-    with pytest.raises(MobiusError, match="row of more than 1 MB"):
-        read_table(saved(tmp_path, start + "n" * 3 * delimited.LONGEST_ROW + "\n"))
+    assert len(read_table(saved(tmp_path, start + "n" * 999_998 + "\r\n3,c"))) == rows_before + 2
+    with pytest.raises(MobiusError, match="row of more than 1,000,000 characters"):
+        read_table(saved(tmp_path, start + "n" * 999_999 + "\n"))
+
+
+@pytest.mark.parametrize("note", ["", "A note"])
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_rows_above_the_header_limit(tmp_path, kind, note):
+    def read(above):
+        rows = [[note]] * above + [["id", "name"], ["1", "mira"]]
+        path = workbook(tmp_path, Sheet=rows) if kind == "xlsx" else saved(tmp_path, "\n".join(map(";".join, rows)))
+        return read_table(path, ["id", "name"])
+
+    assert read(49).to_dict("index") == {51: {"id": "1", "name": "mira"}}
+    with pytest.raises(MobiusError, match="header in row 51, and at most 49 rows"):
+        read(50)
+
+
+def test_a_long_number_in_a_workbook_has_the_digits_that_it_shows(tmp_path):
+    assert read_table(workbook(tmp_path, Sheet=[["id"], [8.12345678901234e17]]))["id"].tolist() == [
+        "812345678901234000"
+    ]
 
 
 def test_workbook_size_limits(tmp_path, monkeypatch):
@@ -219,11 +238,13 @@ def test_a_plain_list_needs_no_header(tmp_path, name, content, rows):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('id,bio\n1,"' + ("a" * 999 + "\n") * 2100 + '"\n', "has a row of more than 1 MB"),
-        ('id,bio\n1,"' + ("a" * 999 + "\n") * 5000, "row 2: a quotation mark is not closed within 1 MB"),
-        ("title" + "\n" * 50 + "id,bio\n1,a\n", "move it into the first 50 rows"),
+        ('id,bio\n1,"' + ("a" * 999 + "\n") * 2100 + '"\n', "has a row of more than 1,000,000 characters"),
+        (
+            'id,bio\n1,"' + ("a" * 999 + "\n") * 5000,
+            "row 2: a quotation mark is not closed within 1,000,000 characters",
+        ),
     ],
-    ids=["many lines", "endless", "late header"],
+    ids=["many lines", "endless"],
 )
 def test_a_file_past_a_limit_is_told_which(tmp_path, text, message):
     (tmp_path / "table.csv").write_text(text)
