@@ -1,6 +1,7 @@
 """The `mobius` command: its global options, and how a failure reaches the user."""
 
 import atexit
+import errno
 import gc
 import sys
 from typing import Annotated
@@ -23,13 +24,20 @@ from mobius.commands import (
     score,
     train,
 )
+from mobius.commands.options import help_if_bare
 
-app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
+MISPLACED = {
+    "--db": "--db goes before the command, as in `mobius --db other.db stats`.",
+    "--json": "--json goes after a command that reports, as in `mobius stats --json`.",
+}
+
+app = typer.Typer(
+    rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
 for module in (demo, match, score, crawl, imports, links, features, train, reports):
     app.add_typer(module.app)
-app.add_typer(dataset.app, name="dataset")
-app.add_typer(models.app, name="models")
-app.add_typer(database.app, name="db")
+for name, group in {"dataset": dataset, "models": models, "db": database}.items():
+    app.add_typer(group.app, name=name, help=group.app.info.help, callback=help_if_bare, invoke_without_command=True)
 
 
 def print_version(wanted: bool) -> None:
@@ -54,8 +62,7 @@ def mobius(
 
     A score is evidence, never proof. Start with: mobius demo
     """
-    if context.invoked_subcommand is None:
-        print(context.get_help())
+    help_if_bare(context)
     context.with_resource(terminal.progress())
 
 
@@ -65,15 +72,29 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
-        sys.exit(app(prog_name="mobius", standalone_mode=False))
+        outcome = app(prog_name="mobius", standalone_mode=False)
+        sys.stdout.flush()
+        sys.exit(outcome)
     except MobiusError as error:
         fault, status = str(error), 1
     except typer.TyperException as error:
-        command = getattr(getattr(error, "ctx", None), "command_path", "mobius")
-        fault, status = f"{' '.join(error.format_message().split())} See: {command} --help", error.exit_code
+        fault, status = _wrong_usage(error), error.exit_code
     except typer.Abort:
         fault, status = "Stopped, with nothing changed.", 1
     except MemoryError:
         fault, status = "There is not enough memory for this job. Give it more, or split the input.", 1
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EPIPE):
+            raise
+        terminal.drop_output()
+        if error.errno == errno.EPIPE:
+            sys.exit(1)
+        fault, status = "The output cannot be written: the disk is full. Free some space and try again.", 1
     terminal.tell(f"Error: {fault}")
     sys.exit(status)
+
+
+def _wrong_usage(error: typer.TyperException) -> str:
+    command = getattr(getattr(error, "ctx", None), "command_path", "mobius")
+    fault = MISPLACED.get(getattr(error, "option_name", "")) or " ".join(error.format_message().split())
+    return f"{fault.replace('Value error, ', '')}{'' if fault.endswith(('.', '?')) else '.'} See: {command} --help"

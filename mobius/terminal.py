@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -52,7 +53,15 @@ def say_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row))
     _Progress.pause()
-    Console(width=None if sys.stdout.isatty() else 1_000_000).print(table)
+    console = Console(width=None if sys.stdout.isatty() else 1_000_000)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def drop_output() -> None:
+    """Give up what stdout could not take, which Python would otherwise try again, and complain of, as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _cell(value: object) -> str:

@@ -12,6 +12,15 @@ app = typer.Typer()
 SEED_COLUMNS = ("url", "seed", "website", "host", "server", "address")
 
 
+def _spider_names() -> list[str]:
+    """A spider is named after its file, so completion need not wait for Scrapy to load."""
+    from pkgutil import iter_modules
+
+    from crawler import spiders
+
+    return [module.name for module in iter_modules(spiders.__path__)]
+
+
 @app.command()
 def sources(as_json: Json = False) -> None:
     """List the spiders and registries, with their needs and terms.
@@ -60,7 +69,7 @@ def sources(as_json: Json = False) -> None:
 @app.command()
 def crawl(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(help="A spider that `mobius sources` lists.")],
+    source: Annotated[str, typer.Argument(help="A spider that `mobius sources` lists.", autocompletion=_spider_names)],
     seed: Annotated[list[str] | None, typer.Argument(help="Home pages, or the base URLs of servers.")] = None,
     seeds: Annotated[Path | None, typer.Option(metavar="FILE", help="More seeds, one on each line.")] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Stop after this many pages of profiles.")] = None,

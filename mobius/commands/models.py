@@ -15,7 +15,7 @@ FIGURES = ("accuracy", "average_precision", "log_loss")
 
 
 @app.command("list")
-def list_models(context: typer.Context, json: Json = False) -> None:
+def list_models(context: typer.Context, as_json: Json = False) -> None:
     """List the stored models.
 
     Each has the figures of its own dataset's test side, so only those of one dataset compare.
@@ -27,7 +27,7 @@ def list_models(context: typer.Context, json: Json = False) -> None:
     from training.model_upkeep import summaries
 
     models = summaries(database_url(context))
-    if json:
+    if as_json:
         say_json(models)
     elif models:
         columns = ["id", "state", "recipe", "dataset", "made (UTC)", *(name.replace("_", " ") for name in FIGURES)]
@@ -40,7 +40,7 @@ def list_models(context: typer.Context, json: Json = False) -> None:
 def promote(
     context: typer.Context,
     model: Annotated[int, typer.Argument(metavar="ID", help="A model from `mobius models list`.")],
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Make a stored model the current one.
 
@@ -53,11 +53,11 @@ def promote(
 
     with open_database(database_url(context)) as engine, writing(engine) as connection:
         decision = promotions.promote(connection, model, promotions.USER)
-    _say_change(decision.model_id, decision.previous_id, json)
+    _say_change(decision.model_id, decision.previous_id, as_json)
 
 
 @app.command()
-def rollback(context: typer.Context, json: Json = False) -> None:
+def rollback(context: typer.Context, as_json: Json = False) -> None:
     """Go back to the model that was current before.
 
     `retrain` does not undo this until the links change.
@@ -71,7 +71,7 @@ def rollback(context: typer.Context, json: Json = False) -> None:
 
     with open_database(database_url(context)) as engine, writing(engine) as connection:
         decision = promotions.roll_back(connection)
-    _say_change(decision.model_id, decision.previous_id, json)
+    _say_change(decision.model_id, decision.previous_id, as_json)
 
 
 @app.command()
@@ -81,7 +81,7 @@ def export(
     model: Annotated[
         str | None, typer.Argument(metavar="ID", help="A stored model, or `starter`. [default: the current model]")
     ] = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Write a model to a file.
 
@@ -94,7 +94,7 @@ def export(
     from mobius.model_export import export_model
 
     name = export_model(database_url(context), model, out)
-    if json:
+    if as_json:
         say_json({"model": name, "out": out})
     else:
         say(f"Wrote {name} to {out}.")
@@ -104,7 +104,7 @@ def export(
 def import_model(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file from `mobius models export`.")],
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Store a model from a file.
 
@@ -115,7 +115,7 @@ def import_model(
     from training.model_upkeep import import_file, summary
 
     model, is_new, current = import_file(database_url(context), file)
-    if json:
+    if as_json:
         say_json(summary(model, current))
         return
     say(f"{file} is {'now' if is_new else 'already'} stored as model {model.id} ({model.recipe} recipe).")
@@ -129,7 +129,7 @@ def prune(
         int, typer.Option(min=0, metavar="N", help="Keep N models to roll back to, and the N newest of the rest.")
     ] = 5,
     everything: Annotated[bool, typer.Option("--all", help="Also delete models that you trained or imported.")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Delete old models that retrain made, and their datasets.
 
@@ -144,7 +144,7 @@ def prune(
 
     with open_database(database_url(context)) as engine, writing(engine) as connection:
         pruned = model_upkeep.prune(connection, keep, everything=everything)
-    if json:
+    if as_json:
         say_json(asdict(pruned))
         return
     say(f"Deleted models: {_listed(pruned.models)}. Deleted datasets: {_listed(pruned.datasets)}.")
@@ -158,8 +158,8 @@ def _cells(model: dict[str, Any]) -> list[object]:
     return [model["id"], model["state"], model["recipe"], dataset, made, *map(model["test"].get, FIGURES)]
 
 
-def _say_change(current: int, previous: int | None, json: bool) -> None:
-    if json:
+def _say_change(current: int, previous: int | None, as_json: bool) -> None:
+    if as_json:
         say_json({"current": current, "previous": previous})
     else:
         say(f"Model {current} is the current model{f', in place of model {previous}' if previous else ''}.")

@@ -1,4 +1,4 @@
-"""Options that several commands share, so that each has one name and one description."""
+"""What several commands share, so that each option has one name and one description."""
 
 from typing import Annotated
 
@@ -16,3 +16,9 @@ Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the
 def database_url(context: typer.Context) -> str:
     """The URL given by --db or MOBIUS_DB, or the default."""
     return str(context.find_root().params["db"])
+
+
+def help_if_bare(context: typer.Context) -> None:
+    """Print a group's help if no command follows it. Typer's own setting would count that as a mistake."""
+    if context.invoked_subcommand is None:
+        print(context.get_help())

@@ -18,6 +18,11 @@ SHOWN = {
     "linking": ("Linking two lists", ["method", "recall_at_99", "recall_at_95", "average_precision"]),
     "learners": ("Learners", ["learner", "accuracy"]),
 }
+HEADINGS = {
+    "roc_auc": "ROC area",
+    "recall_at_99": "recall at 99% precision",
+    "recall_at_95": "at 95%",
+}
 
 
 @app.command()
@@ -43,7 +48,7 @@ def evaluate(
         int, typer.Option(metavar="N", min=0, max=1000, help="List the N worst mistakes of each kind, with usernames.")
     ] = 0,
     seed: Seed = 0,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Test a model beside simple baselines.
 
@@ -61,7 +66,7 @@ def evaluate(
 
     if out:
         check_folder(out)
-    elif mistakes and not json:
+    elif mistakes and not as_json:
         context.fail("--mistakes lists them in the report. Give --out DIR or --json as well.")
     others = read_scores(scores or [])
     results = evaluate_stored(database_url(context), model, dataset, seed, others, mistakes)
@@ -70,7 +75,7 @@ def evaluate(
         from training.reports.evaluation import report
 
         page = write_report(report(results), out)
-    _print(results, page, json)
+    _print(results, page, as_json)
 
 
 @app.command()
@@ -82,7 +87,7 @@ def reproduce(
         bool, typer.Option("--shuffle-labels", help="Run a control, in which every method should fall to chance.")
     ] = False,
     seed: Seed = 0,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Run the paper's experiments on a dataset.
 
@@ -103,14 +108,14 @@ def reproduce(
     with open_database(database_url(context)) as engine:
         loaded = datasets.load(engine, dataset)
     results = experiments.reproduce(loaded, seed=seed, shuffle_labels=shuffle_labels)
-    _print(results, write_report(report(results), out), json)
+    _print(results, write_report(report(results), out), as_json)
 
 
-def _print(results: "Results", page: Path | None, json: bool) -> None:
+def _print(results: "Results", page: Path | None, as_json: bool) -> None:
     about = results.about
     for note in about["notes"]:
         tell(note)
-    if json:
+    if as_json:
         say_json({**results.document(), "report": page})
         return
     if "model" in about:
@@ -119,7 +124,7 @@ def _print(results: "Results", page: Path | None, json: bool) -> None:
     for name, (title, columns) in SHOWN.items():
         if name in results.tables:
             say()
-            header = [title, *(column.replace("_", " ").replace("roc auc", "ROC area") for column in columns[1:])]
+            header = [title, *(HEADINGS.get(column, column.replace("_", " ")) for column in columns[1:])]
             say_table(header, results.tables[name][columns].itertuples(index=False))
     say()
     say(f"Report: {page}" if page else "For intervals, base rates, calibration and plots, add --out DIR.")

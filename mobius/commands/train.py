@@ -21,7 +21,7 @@ def train(
     recipe: Annotated[
         Literal["default", "paper"], typer.Option(help="The most accurate recipe, or the paper's.")
     ] = "default",
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Fit, test and store a model.
 
@@ -37,7 +37,7 @@ def train(
 
     with open_database(database_url(context)) as engine:
         model, current = fitting.train(engine, dataset, recipe)
-    if json:
+    if as_json:
         say_json(model_upkeep.summary(model, current))
         return
     identities = model.card["trained_on"]["identities"]
@@ -47,7 +47,7 @@ def train(
 
 
 @app.command()
-def retrain(context: typer.Context, json: Json = False) -> None:
+def retrain(context: typer.Context, as_json: Json = False) -> None:
     """Refit on today's links, and promote unless worse.
 
     Made for cron. The dataset is drawn like the current model's, with the same recipe. With no new links it does
@@ -62,7 +62,7 @@ def retrain(context: typer.Context, json: Json = False) -> None:
 
     with open_database(database_url(context)) as engine:
         result = retrain(engine)
-    if json:
+    if as_json:
         say_json(asdict(result))
     elif result.figures:
         say(f"{result.outcome.capitalize()} model {result.model}. {result.reason}")
