@@ -21,6 +21,7 @@ class ListingSpider(SourceSpider):
 
     first_cursor: ClassVar[str] = "0"
     step: ClassVar[int | None]  # what leads from a numeric cursor past a page that was lost
+    capped: ClassVar[bool] = False  # whether the service hides the end of a long listing
 
     def check_options(self) -> None:
         super().check_options()
@@ -52,6 +53,10 @@ class ListingSpider(SourceSpider):
 
     def read_member(self, record: Any, seed: str) -> Member:
         """One of a page's `records`."""
+        raise NotImplementedError
+
+    def profile_request(self, username: str, address: str, seed: str) -> Request:
+        """For a `capped` source, the request for the profile of a member whom the listing no longer reaches."""
         raise NotImplementedError
 
     def read_profile(self, response: Response, member: Member, seed: str) -> Member:

@@ -30,6 +30,7 @@ class Walk:
         self.url = seed  # of the latest request
         self.prepared = False
         self.met: set[int] = set()  # hashes of the pages and cursors so far
+        self.reached: set[Account | Dropped] = set()  # in a capped listing; the latest are not stored yet
 
     async def visits(self) -> Job:
         """Finish the pass that an earlier run began. Then, if that pass is older than --max-age, make a new one."""
@@ -49,6 +50,7 @@ class Walk:
     async def _continue(self, progress: Pass, retry: Iterable[str]) -> Job:
         self.progress = progress
         self.met.clear()
+        self.reached.clear()
         try:
             async for visit in self._onward():
                 yield visit
@@ -115,11 +117,17 @@ class Walk:
                 self.summary.skipped["unreadable entry"] += 1
                 self.complete = False
                 continue
+            if self.spider.capped:
+                self.reached.add(member.account)
             if member.profile and not isinstance(member.account, Dropped):
                 elsewhere[member.address] = (member.account, member)
             else:
                 listed.append(member)
+        if page.cut_off and self.spider.capped:
+            elsewhere |= self._past_the_cap()
         if elsewhere:
+            yield Visit(self._profiles(listed), listing=self.seed, progress=self.progress)
+            listed = []
             async for visit in self._own_pages(elsewhere):
                 yield visit
         lost = tuple(other for other in self.progress.lost if other != cursor) + (() if self.complete else (cursor,))
@@ -127,10 +135,18 @@ class Walk:
         self.progress = replace(self.progress, cursor=following, lost=lost, whole=whole)
         yield Visit(self._profiles(listed), listing=self.seed, progress=self.progress)
 
+    def _past_the_cap(self) -> dict[str, tuple[Account, Member]]:
+        """Absence from a listing that is cut off proves nothing, so those whom it once held are visited instead."""
+        request = self.spider.profile_request
+        return {
+            address: (account, Member(account, address, profile=request(account.username, address, self.seed)))
+            for address, account in self.spider.store.absentees(self.seed, self.progress.started_at).items()
+            if account not in self.reached
+        }
+
     async def _own_pages(self, members: dict[str, tuple[Account, Member]]) -> Job:
         """Read the profiles that this pass has not read yet."""
         self.spider.pages_left += 1  # or a small --limit would be spent on the way to them
-        yield Visit(listing=self.seed, progress=self.progress)
         forgotten = self.spider.store.forgotten(Profile(url, (), account) for url, (account, _) in members.items())
         self.summary.skipped.update(["forgotten"] * len(forgotten))
         due, _ = self.spider.store.due([url for url in members if url not in forgotten], self.progress.started_at)

@@ -14,7 +14,7 @@ from db.schema import now
 from labeling import aliases, identities, leads, profiles, runs, tombstones
 from labeling.keys import hashed
 from labeling.profiles import Profile
-from labeling.sites import page_key
+from labeling.sites import Account, page_key
 
 URLS_AT_ONCE = 5_000
 CACHE_KIB = 4_096  # SQLite's usual cache suits an import, and would make a long crawl grow with its database
@@ -72,6 +72,11 @@ class Store:
         """How far earlier runs came in a listing."""
         with reading(self.engine) as connection:
             return crawl_state.latest_pass(connection, self.source, self.key(listing))
+
+    def absentees(self, listing: str, since: datetime) -> dict[str, Account]:
+        """The owners with links who were found in a listing before a moment, but not since, by their addresses."""
+        with reading(self.engine) as connection:
+            return profiles.absentees(connection, self.run, listing, since)
 
     def pause_left(self, host: str) -> float:
         """The seconds that remain of a pause which the host asked of an earlier run."""

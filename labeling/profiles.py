@@ -11,12 +11,13 @@ import pandas as pd
 import sqlalchemy as sa
 
 from db import bulk
-from db.schema import Link, Owner
+from db.schema import Link, Owner, Target
 from labeling import aliases, intake, storing
 from labeling.intake import Taken
 from labeling.keys import LEAD_SITE, hashed, target_key
 from labeling.runs import Run
 from labeling.sites import Account, Dropped, Lead, page_key, read_value
+from labeling.verdicts import Fault
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,22 @@ def take_profiles(connection: sa.Connection, run: Run, profiles: Iterable[Profil
 
 def retract_absent(connection: sa.Connection, run: Run, listing: str, not_seen_since: datetime) -> int:
     """Retract the links of the owners whom a complete, error-free pass over a listing did not find."""
-    absent = sa.select(Owner.id).where(
-        Owner.listing == listing, Owner.source == run.source, Owner.last_seen < not_seen_since
-    )
+    absent = sa.select(Owner.id).where(_unseen(run, listing, not_seen_since))
     return storing.retract(connection, Link.owner_id.in_(absent))
+
+
+def absentees(connection: sa.Connection, run: Run, listing: str, not_seen_since: datetime) -> dict[str, Account]:
+    """By their addresses, the owners whom a pass over a listing has not found, and who still have links."""
+    standing = sa.exists().where(Link.owner_id == Owner.id, Link.fault.is_distinct_from(Fault.RETRACTED.value))
+    query = sa.select(Owner.address, Target.site, Target.handle, Target.username).join(
+        Target, Target.id == Owner.self_id
+    )
+    rows = connection.execute(query.where(_unseen(run, listing, not_seen_since), standing).order_by(Owner.id))
+    return {address: Account(*account) for address, *account in rows}
+
+
+def _unseen(run: Run, listing: str, since: datetime) -> sa.ColumnElement[bool]:
+    return sa.and_(Owner.listing == listing, Owner.source == run.source, Owner.last_seen < since)
 
 
 def _is_own_page(page: str, profile: Profile) -> bool:

@@ -29,6 +29,7 @@ class DiscourseSpider(ListingSpider):
     needs = "the address of each forum, such as https://forum.example"
     terms = "Each forum's own, at /tos. The directory shows at most 550 members."
     step = 1
+    capped = True
 
     @cached_property
     def field_names(self) -> dict[str, dict[str, str]]:
@@ -56,7 +57,10 @@ class DiscourseSpider(ListingSpider):
         address = f"{seed}/u/{quote(name, safe='')}"
         if (record["user"].get("id") or 0) < 0:
             return Member(Dropped("system account"), address)
-        return Member(hosted_account(seed, name), address, profile=Request(f"{address}.json", headers=JSON))
+        return Member(hosted_account(seed, name), address, profile=self.profile_request(name, address, seed))
+
+    def profile_request(self, username: str, address: str, seed: str) -> Request:
+        return Request(f"{address}.json", headers=JSON)
 
     def read_profile(self, response: Response, member: Member, seed: str) -> Member:
         user = json.loads(unless_login(response).body)["user"]

@@ -1,6 +1,9 @@
 """DEV and other Forem communities, which list their authors through their articles."""
 
+import json
+from dataclasses import replace
 from typing import Any
+from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.http import Response
@@ -10,6 +13,7 @@ from crawler.listings import ListingSpider, json_list, text_values
 from labeling.sites import hosted_account
 
 LAST_OPEN_PAGE = 1_000  # later ones need an API key
+API = {"Accept": "application/vnd.forem.api-v1+json"}
 LABELS = {"github_username": "github", "twitter_username": "twitter", "website_url": "website"}
 
 
@@ -22,10 +26,10 @@ class ForemSpider(ListingSpider):
     delay = 2.0  # 30 requests a minute
     first_cursor = "1"
     step = 1
+    capped = True
 
     def page_request(self, seed: str, cursor: str) -> Request:
-        url = f"{seed}/api/articles/latest?page={cursor}&per_page=1000"
-        return Request(url, headers={"Accept": "application/vnd.forem.api-v1+json"})
+        return Request(f"{seed}/api/articles/latest?page={cursor}&per_page=1000", headers=API)
 
     async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
         articles = json_list(response)
@@ -36,3 +40,9 @@ class ForemSpider(ListingSpider):
         user = record["user"]
         values = text_values(user, LABELS, verified=["github_username"])  # filled in by signing in with GitHub
         return Member(hosted_account(seed, user["username"]), f"{seed}/{user['username']}", values)
+
+    def profile_request(self, username: str, address: str, seed: str) -> Request:
+        return Request(f"{seed}/api/users/by_username?url={quote(username, safe='')}", headers=API)
+
+    def read_profile(self, response: Response, member: Member, seed: str) -> Member:
+        return replace(member, values=self.read_member({"user": json.loads(response.body)}, seed).values)

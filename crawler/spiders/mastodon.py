@@ -1,5 +1,6 @@
 """A Mastodon server's profile directory."""
 
+import logging
 import re
 from functools import cached_property
 from typing import Any
@@ -11,9 +12,11 @@ from scrapy.http import Response
 from crawler.addresses import endpoint_of, host_of, is_literal, origin_of, web_address
 from crawler.items import Member, Page, Value
 from crawler.listings import JSON, ListingSpider, json_list
+from crawler.safety import is_public
 from labeling.sites import SITES, Dropped, site_named
 from labeling.sites.handles import account_on
 
+log = logging.getLogger(__name__)
 OPT_OUTS = ("noindex", "bot", "group", "moved", "suspended", "limited", "memorial")
 
 
@@ -27,13 +30,13 @@ class MastodonSpider(ListingSpider):
 
     @cached_property
     def domains(self) -> dict[str, str | None]:
-        """The domain in each server's handles, which need not be the host of its pages."""
+        """The domain that each server says its handles end in, which need not be the host of its pages."""
         return {}
 
     async def prepare(self, seed: str) -> None:
         named = (await self.optional_json(f"{seed}/api/v2/instance")).get("domain")
         named = named or (await self.optional_json(f"{seed}/api/v1/instance")).get("uri")
-        self.domains[seed] = web_address(named) if isinstance(named, str) else None
+        self.domains[seed] = host_of(url) if isinstance(named, str) and (url := web_address(named)) else None
 
     def page_request(self, seed: str, cursor: str) -> Request:
         return Request(f"{seed}/api/v1/directory?local=true&order=new&limit={self.step}&offset={cursor}", headers=JSON)
@@ -41,11 +44,25 @@ class MastodonSpider(ListingSpider):
     async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
         if not (accounts := json_list(response)):
             return Page(None)
-        origin = web_origin(response, accounts)
-        domain = host_of(self.domains[seed] or origin)
+        if is_tunnel(seed) and is_tunnel(response.url):
+            origin = stated_origin(accounts) or origin_of(response.url)
+        else:
+            origin = origin_of(response.url)
+            self.check_domain(seed, origin)
+        domain = self.domains[seed] or host_of(origin)
         for host in {host_of(origin), host_of(response.url)} - {domain}:
             self.store.add_alias(host, domain)
         return Page(str(int(cursor) + len(accounts)), [(account, origin, domain) for account in accounts])
+
+    def check_domain(self, seed: str, origin: str) -> None:
+        """Believe only a domain that the server lies under, or any server could speak for another's accounts."""
+        domain = self.domains[seed]
+        if domain and not all(is_under(url, domain) for url in (seed, origin)):
+            log.warning(
+                f"{host_of(seed)} says that its handles end in {domain}, but does not lie under that domain. "
+                f"Its accounts are stored as name@{host_of(origin)}."
+            )
+            self.domains[seed] = None
 
     def read_member(self, record: tuple[Any, str, str], seed: str) -> Member:
         account, origin, domain = record
@@ -57,12 +74,21 @@ class MastodonSpider(ListingSpider):
         return Member(account_on(SITES["mastodon"], name, domain), address, values, opt_out(account))
 
 
-def web_origin(response: Response, accounts: list[Any]) -> str:
-    """Where the server's profiles are. Only one that is reached without a name, as by a tunnel, is asked for it."""
-    if is_literal(endpoint_of(response.url)[0]):
-        local = (one for one in accounts if isinstance(one, dict) and "@" not in str(one.get("acct")))
-        return origin_of(next(filter(None, (web_address(str(one.get("url"))) for one in local)), response.url))
-    return origin_of(response.url)
+def is_tunnel(url: str) -> bool:
+    """Whether this is a private address of the operator's own, which tells nothing of the server behind it."""
+    name, _ = endpoint_of(url)
+    return name == "localhost" or (is_literal(name) and not is_public(name))
+
+
+def is_under(url: str, domain: str) -> bool:
+    """Whether the address is on the domain or on one of its subdomains."""
+    return any(f".{name}".endswith(f".{domain}") for name in (host_of(url), endpoint_of(url)[0]))
+
+
+def stated_origin(accounts: list[Any]) -> str | None:
+    """Where the server says that its profiles are."""
+    local = (one for one in accounts if isinstance(one, dict) and "@" not in str(one.get("acct")))
+    return next((origin_of(url) for one in local if (url := web_address(str(one.get("url"))))), None)
 
 
 def opt_out(account: dict[str, Any]) -> str | None:

@@ -26,17 +26,19 @@ class Forem(StandIn):
     most_per_page: int = 100
 
     async def answer(self, request):
-        if request.path != "/api/articles/latest":
-            return None
-        page, size = int(request.query["page"]), min(int(request.query.get("per_page", 30)), self.most_per_page)
-        if page > 1000:
-            return web.json_response({"error": "unauthorized", "status": 401}, status=401)
         users = [
             {"username": one.name, "twitter_username": one.links.get("Twitter", "").rpartition("/")[2] or None}
             | {"github_username": one.links.get("GitHub", "").rpartition("/")[2] or None, "website_url": None}
             | one.extra
             for one in self.residents
         ]
+        if request.path == "/api/users/by_username":
+            return next((web.json_response(user) for user in users if user["username"] == request.query["url"]), None)
+        if request.path != "/api/articles/latest":
+            return None
+        page, size = int(request.query["page"]), min(int(request.query.get("per_page", 30)), self.most_per_page)
+        if page > 1000:
+            return web.json_response({"error": "unauthorized", "status": 401}, status=401)
         articles = [{"id": number, "user": user} for number, user in enumerate(users * 2)]
         return web.json_response(articles[(page - 1) * size : page * size])
 

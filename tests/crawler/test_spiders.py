@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import aiohttp
 import pytest
 
 from crawler.base import SourceSpider
@@ -12,7 +13,7 @@ from crawler.run import project_settings, spiders
 from crawler.spiders.mastodon import opt_out
 from crawler.spiders.websites import owner_of
 from mobius.demo.stand_ins import Discourse, HomePages, Mastodon, Resident, home_page
-from tests.crawler.stand_ins import TOKEN, Forem, GitHub, PhpBB, reply, residents, seeds_of, stand_in
+from tests.crawler.stand_ins import TOKEN, Forem, GitHub, PhpBB, redirect, reply, residents, seeds_of, stand_in
 
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted(path.stem for path in (ROOT / "crawler/spiders").glob("[!_]*.py"))
@@ -178,12 +179,63 @@ def test_an_older_mastodon_names_its_domain_elsewhere(serve, crawl, query):
     assert query("SELECT DISTINCT handle FROM links WHERE site = 'mastodon'") == [("kel0@social.example",)]
 
 
-def test_forem_stops_at_the_last_open_page_and_retracts_no_one(serve, crawl, identities, monkeypatch):
+@pytest.fixture
+def named(monkeypatch):
+    """Gives a stand-in's address under an invented host name, which leads to loopback."""
+    resolve = aiohttp.TCPConnector._resolve_host
+
+    async def to_loopback(self, host, *arguments, **options):
+        return await resolve(self, "127.0.0.1", *arguments, **options)
+
+    monkeypatch.setattr(aiohttp.TCPConnector, "_resolve_host", to_loopback)
+    return lambda site, name: site.url.replace("127.0.0.1", name)
+
+
+@pytest.mark.parametrize(
+    ("host", "believed"), [("toot.club.example", True), ("rogue.example", False), ("nightclub.example", False)]
+)
+def test_a_server_is_believed_only_about_a_domain_that_it_lies_under(host, believed, serve, crawl, query, named):
+    seed = named(serve(Mastodon(residents(1), domain="club.example")), host)
+    result = crawl("mastodon", seed, check=False)
+    domain = "club.example" if believed else seed.removeprefix("http://")
+    assert query("SELECT DISTINCT handle FROM links WHERE site = 'mastodon'") == [(f"kel0@{domain}",)]
+    assert result.stderr.count("does not lie under") == (0 if believed else 1)
+    assert bool(query("SELECT * FROM aliases")) == believed
+
+
+def test_a_server_cannot_take_anothers_accounts_by_a_redirect(serve, crawl, query, named):
+    kel = Resident("kel", {"Code": "https://github.com/kel-a"}, {"url": "https://club.example/@kel"})
+    rogue, helper = serve(Mastodon(domain="club.example")), serve(Mastodon([kel]))
+    rogue.gate.faults["offset=0"] = redirect(f"{helper.url}/api/v1/directory")
+    helper.gate.faults["offset=0"] = reply("[]")
+    crawl("mastodon", named(rogue, "rogue.example"), helper)
+    assert query("SELECT COUNT(*) FROM links WHERE site = 'mastodon' AND handle LIKE 'kel@127.0.0.1:%'") == [(1,)]
+    assert query("SELECT * FROM aliases") == []
+
+
+@pytest.mark.parametrize("limit", [[], ["--limit", 1]])
+@pytest.mark.parametrize("source", ["discourse", "forem"])
+def test_members_pushed_past_the_cap_are_still_refreshed(
+    source, limit, serve, crawl, identities, monkeypatch, database_url
+):
+    monkeypatch.setattr("crawler.spiders.forem.LAST_OPEN_PAGE", 1)
+    monkeypatch.setattr("crawler.spiders.discourse.LAST_PAGE", 0)
+    people = residents(54)
+    site = serve(Forem(people[:4], most_per_page=50) if source == "forem" else Discourse(people[:4]))
+    crawl(source, site, db=database_url)
+    site.residents[:] = [*(Resident(one.name) for one in people[4:]), people[0], Resident("kel1"), people[3]]
+    site.gate.faults = {"/kel3.json": 500, "url=kel3": 500} if not limit else {}
+    summary = crawl(source, site, "--max-age", 0, "--limit", 50 if source == "discourse" else 1, db=database_url)
+    while summary["reached_limit"]:
+        summary = crawl(source, site, *limit, db=database_url)
+    assert identities(database_url) == expected(source, [0, 3])
+
+
+def test_members_whom_a_capped_listing_holds_are_not_visited_as_well(serve, crawl, monkeypatch):
+    monkeypatch.setattr("crawler.spiders.forem.LAST_OPEN_PAGE", 2)
     site = serve(Forem(residents(4), most_per_page=2))
     crawl("forem", site)
-    monkeypatch.setattr("crawler.spiders.forem.LAST_OPEN_PAGE", 1)
-    assert crawl("forem", site, "--max-age", 0)["pages"] == 1
-    assert identities() == expected("forem", range(4))
+    assert crawl("forem", site, "--max-age", 0)["pages"] == 2
 
 
 def test_github_keeps_the_good_part_of_a_reply_and_never_stores_the_token(serve, crawl, identities):
