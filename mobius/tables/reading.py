@@ -51,15 +51,13 @@ def read_chunks(
     path: Path | str,
     required: Sequence[str] = (),
     *,
-    optional: Sequence[str] = (),
-    sheet: str | None = None,
     keep_types: bool = False,
     rows: int = 100_000,
 ) -> Iterator[pd.DataFrame]:
     """`read_table` in chunks of at most `rows`, in memory that does not grow with the file. There is at least one."""
     held: list[Block] = []
     count, names, any_given = 0, None, False
-    for table, numbers in _blocks(Path(path), Wanted(str(path), required, optional, None, sheet, None, keep_types)):
+    for table, numbers in _blocks(Path(path), Wanted(str(path), required, keep_types=keep_types)):
         names = names or table.column_names
         if table.column_names != names:
             late = table.column_names[len(names)]

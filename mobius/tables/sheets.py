@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import xlsxwriter
+from pyarrow import feather
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
@@ -22,9 +23,9 @@ _WIDEST = 75
 
 def write_workbook(tables: Iterable[pa.Table], path: Path, choices: Mapping[str, Sequence[str]]) -> None:
     """Write the rows to one sheet. The columns in `choices` are tinted, and offer those values in a drop-down list."""
-    tables = iter(tables)
-    first = next(tables)
     with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=path.parent) as scratch:
+        tables = map(feather.read_table, _set_aside(tables, Path(scratch)))
+        first = next(tables)
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = book.add_worksheet()
         try:
@@ -47,6 +48,20 @@ def write_workbook(tables: Iterable[pa.Table], path: Path, choices: Mapping[str,
             raise error.args[0] from error
 
 
+def _set_aside(tables: Iterable[pa.Table], folder: Path) -> list[Path]:
+    """The tables in files, once they are known to fit. Filling a sheet only to refuse its last row takes minutes."""
+    files, rows = list[Path](), 0
+    for table in tables:
+        rows += len(table)
+        if rows > MOST_ROWS:
+            raise MobiusError(f"An xlsx sheet holds at most {MOST_ROWS:,} rows. Write .csv or .parquet instead.")
+        if table.num_columns > MOST_COLUMNS:
+            raise MobiusError(f"An xlsx sheet holds at most {MOST_COLUMNS:,} columns. Write .csv or .parquet instead.")
+        files.append(folder / f"{len(files)}.arrow")
+        feather.write_feather(table, files[-1])
+    return files
+
+
 def _is_number(column: pa.ChunkedArray) -> bool:
     return bool(pa.types.is_floating(column.type) or pa.types.is_integer(column.type))
 
@@ -54,8 +69,6 @@ def _is_number(column: pa.ChunkedArray) -> bool:
 def _lay_out(
     book: xlsxwriter.Workbook, sheet: Worksheet, table: pa.Table, choices: Mapping[str, Sequence[str]]
 ) -> None:
-    if table.num_columns > MOST_COLUMNS:
-        raise MobiusError(f"An xlsx sheet holds at most {MOST_COLUMNS:,} columns. Write .csv or .parquet instead.")
     heading = book.add_format({"bold": True, "bg_color": "#E7ECF2", "bottom": 1})
     for position, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
         style, width = _column_style(column, narrowest=max(len(name) + 4, 9))
@@ -76,8 +89,6 @@ def _column_style(column: pa.ChunkedArray, narrowest: int) -> tuple[dict[str, ob
 
 
 def _write_rows(sheet: Worksheet, table: pa.Table, first: int) -> None:
-    if first + len(table) - 1 > MOST_ROWS:
-        raise MobiusError(f"An xlsx sheet holds at most {MOST_ROWS:,} rows. Write .csv or .parquet instead.")
     for batch in table.to_batches(max(1, 100_000 // table.num_columns)):
         columns = [(column if _is_number(column) else as_text(column)).to_pylist() for column in batch.columns]
         for row, cells in enumerate(zip(*columns, strict=True), first):

@@ -41,10 +41,12 @@ def read_workbook(path: Path, wanted: Wanted) -> Iterator[Block]:
 def sheet_cells(path: Path, wanted: Wanted) -> Grid:
     """The cells of the named sheet, or else of the only one that looks like the wanted table."""
     try:
-        _check_size(path)
+        _check_unpacked_size(path)
         with CalamineWorkbook.from_path(path) as book:
             grids = {name: _grid(book, name, path) for name in _sheet_names(book, wanted)}
     except (CalamineError, zipfile.BadZipFile) as error:
+        if "Cell limit exceeded" in str(error):
+            raise _too_many_cells(path) from error
         raise MobiusError(f"{path} is not a readable workbook ({error}). Save it again, without a password.") from error
     known = {name: max(map(wanted.known_names, _texts(grid[:HEAD_ROWS]))) for name, grid in grids.items() if grid}
     enough = min(max(known.values(), default=0), max(len(wanted.required), 2))
@@ -59,6 +61,8 @@ def _grid(book: CalamineWorkbook, name: str, path: Path) -> Grid:
     """A cell that is merged down several rows, as an id often is, holds for each of them."""
     has_merges = path.suffix.lower() != ".ods"
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MOST_CELLS:
+        raise _too_many_cells(path)
     grid: Grid = sheet.to_python(skip_empty_area=False)
     merged = sheet.merged_cell_ranges if has_merges and grid else None
     for (top, left), (bottom, right) in merged or []:
@@ -104,22 +108,16 @@ def _sheet_names(book: CalamineWorkbook, wanted: Wanted) -> list[str]:
     raise MobiusError(f"{wanted.source} has no sheet {wanted.sheet!r}. Choose one of {listed(names)}.")
 
 
-def _check_size(path: Path) -> None:
-    """The reader allocates every cell up to the last one used, so one stray cell can ask for gigabytes."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
-            raise MobiusError(f"{path} unpacks to more than {LARGEST_UNPACKED >> 30} GB. Save it as CSV.")
-        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
-            with archive.open(name) as member:
-                extent = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,8})"', member.read(4096))
-            if extent and int(extent[2]) * _column_number(extent[1]) > MOST_CELLS:
-                corner = (extent[1] + extent[2]).decode()
-                raise MobiusError(
-                    f"{path} has a sheet that reaches to {corner}, more than {MOST_CELLS:,} cells. Save it as CSV."
-                )
+def _check_unpacked_size(path: Path) -> None:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
+                raise MobiusError(f"{path} unpacks to more than {LARGEST_UNPACKED >> 30} GB. Save it as CSV.")
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+def _too_many_cells(path: Path) -> MobiusError:
+    """Every cell up to the last value takes memory, so one stray value can ask for gigabytes."""
+    return MobiusError(
+        f"{path} has a sheet of more than {MOST_CELLS:,} cells, counted from A1 to its last value. "
+        "Delete any stray value far from the table, or save it as CSV."
+    )

@@ -210,10 +210,22 @@ def test_a_long_number_in_a_workbook_has_the_digits_that_it_shows(tmp_path):
     ]
 
 
+def test_a_far_cell_counts_towards_the_limit_only_if_it_holds_a_value(tmp_path):
+    path = workbook(tmp_path, Sheet=[["id"], ["1"]])
+    book = openpyxl.load_workbook(path)
+    book.active["XFD20000"].number_format = "@"
+    book.save(path)
+    assert read_table(path)["id"].tolist() == ["1"]
+    book.active["XFD20000"] = "stray"
+    book.save(path)
+    with pytest.raises(MobiusError, match="more than 50,000,000 cells"):
+        read_table(path)
+
+
 def test_workbook_size_limits(tmp_path, monkeypatch):
     path = workbook(tmp_path, Sheet=[["id", "name"], ["1", "a"]])
     unpacked = sum(member.file_size for member in zipfile.ZipFile(path).infolist())
-    for limit, size, message in [("MOST_CELLS", 4, "reaches to B2"), ("LARGEST_UNPACKED", unpacked, "unpacks to")]:
+    for limit, size, message in [("MOST_CELLS", 4, "more than 3 cells"), ("LARGEST_UNPACKED", unpacked, "unpacks to")]:
         monkeypatch.setattr(workbooks, limit, size - 1)
         with pytest.raises(MobiusError, match=message):
             read_table(path)
