@@ -8,6 +8,7 @@ import pandas as pd
 
 from db.errors import MobiusError
 from mobius.tables import read_table
+from mobius.tables.header import listed
 from training.evaluation.other_methods import OtherMethod
 from training.pair_columns import COLUMNS
 
@@ -38,7 +39,7 @@ def _read(path: Path, method: str) -> pd.DataFrame:
     if column is None or not set(keys) <= set(table):
         raise MobiusError(
             f"{path} needs the column score, with candidate and priors or with left_id and right_id. "
-            f"It has: {', '.join(map(str, table.columns[:12]))}."
+            f"It has: {listed(list(table.columns))}."
         )
     if table.empty:
         raise MobiusError(f"{path} has no rows. Give a file of scores.")

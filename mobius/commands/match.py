@@ -1,5 +1,6 @@
 """The match command."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -97,6 +98,10 @@ def _say_summary(summary: dict[str, Any]) -> None:
     for side in sides:
         ids = f"ids in {side['id_column']!r}" if side["id_column"] else "row numbers as ids"
         terminal.say(f"{side['file']}: usernames in {', '.join(map(repr, side['username_columns']))}, {ids}")
+        if side["rows"] > side["members"]:
+            terminal.say(
+                f"  Its {side['rows']:,} rows are {side['members']:,} members: rows with one id are one member."
+            )
     terminal.say()
     counts = ("members", "matched", "review", "no_partner", "no_username")
     terminal.say_table(
@@ -115,6 +120,8 @@ def _say_summary(summary: dict[str, Any]) -> None:
     )
     terminal.say(f"Wrote {summary['out']}" + (f" and {summary['unmatched']}." if summary["unmatched"] else "."))
     if summary["review"]:
-        terminal.say(f"Links to review: {summary['review']:,}. Write yes or no in the verdict column, save,")
-        terminal.say(f"and run this again with --decided {summary['out']}")
+        long_shots = f" ({summary['long_shots']:,} are long shots, which can wait)" if summary["long_shots"] else ""
+        terminal.say(f"Links to review: {summary['review']:,}{long_shots}.")
+        terminal.say("Write yes or no in the verdict column, save, and run the same command")
+        terminal.say(f"with --decided {shlex.quote(str(summary['out']))}")
     terminal.say("A similar username is evidence, never proof.")

@@ -14,13 +14,15 @@ from mobius.reconcile.columns import looks_like_a_heading
 from mobius.reconcile.keys import key_columns
 from mobius.reconcile.linking import linked
 from mobius.reconcile.members import Members, members
-from mobius.reconcile.reviews import protect_review, with_notes
+from mobius.reconcile.reviews import protect_review, rests_on_keys, with_notes
 from mobius.tables import check_output, read_table, write_table
-from mobius.tables.header import column_key
+from mobius.tables.header import column_key, listed
 from training.model import Model
 from training.workers import Workers, threads
 
 log = logging.getLogger(__name__)
+
+MANY_NAMESAKES = 10
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,17 @@ def _read(file: ListFile, side: str, options: Options) -> Members:
     return members(frame, side, str(file.path), file.id_column, file.username_columns, "--{}-{}")
 
 
+def _warn_of_odd_usernames(side: Members) -> None:
+    """The wrong column, or a remark such as "ask her" in place of a username, would otherwise pass unseen."""
+    holders = side.cells.loc[side.cells["username"] != "", ["owner", "username"]].drop_duplicates()["username"]
+    counts = holders.value_counts()
+    if counts.empty:
+        log.warning("%s has no usable username in %s.", side.source, ", ".join(side.username_columns))
+    elif shared := counts.index[counts >= MANY_NAMESAKES].tolist():
+        remedy = "Blank the cells that hold a remark and no username."
+        log.warning("%s: %s or more members share %s. %s", side.source, MANY_NAMESAKES, listed(shared, 5), remedy)
+
+
 def _matched(
     model: Model,
     left: Members,
@@ -146,9 +159,10 @@ def _matched(
         given = verdicts.read_verdicts(decided, decided_source, left, right, options.many_to_one)
         if given.empty:
             log.warning("%s holds no verdicts. Write yes or no in its verdict column.", decided_source)
+        if not options.same_if and rests_on_keys(decided):
+            log.warning("%s has links that --same-if settled. Give it again, or they are lost.", decided_source)
     for side in (left, right):
-        if (side.cells["username"] == "").all():
-            log.warning("%s has no usable username in %s.", side.source, ", ".join(side.username_columns))
+        _warn_of_odd_usernames(side)
     links = linked(
         model,
         left,

@@ -14,6 +14,7 @@ from mobius.tables.header import column_key, listed
 
 MATCHED, IN_REVIEW, REJECTED = "matched", "needs review", "you rejected the suggestion"
 NO_PARTNER = "no likely partner"
+LONG_SHOT = 0.2
 
 
 def check_kept(keep: Sequence[str], left: Members, right: Members) -> None:
@@ -25,7 +26,10 @@ def check_kept(keep: Sequence[str], left: Members, right: Members) -> None:
 
 
 def matches_table(links: pd.DataFrame, left: Members, right: Members, keep: Sequence[str]) -> pd.DataFrame:
-    """The links under the lists' own ids and usernames, with each kept column of each side."""
+    """The links under the lists' own ids and usernames, with each kept column of each side.
+
+    What a reviewer compares stands next to the verdict, so that both fit on one screen.
+    """
     ids, usernames, kept = {}, {}, {}
     for members in (left, right):
         side, cells = members.side, links[f"{members.side}_cell"].to_numpy(np.int64)
@@ -35,8 +39,8 @@ def matches_table(links: pd.DataFrame, left: Members, right: Members, keep: Sequ
         for column in _kept(members, keep):
             name = _free_name(f"{side}_{column}", (f"{side}_id", f"{side}_username"))
             kept[name] = members.frame[column].array.take(rows)
-    findings = {name: links[name] for name in ("weight", "probability", "decision", "why", "verdict")}
-    return pd.DataFrame({**ids, **usernames, **findings, **kept})
+    findings = {name: links[name] for name in ("verdict", "weight", "probability", "decision", "why")}
+    return pd.DataFrame({**ids, **usernames, **kept, **findings})
 
 
 def unmatched_table(links: pd.DataFrame, left: Members, right: Members, keep: Sequence[str]) -> pd.DataFrame:
@@ -68,13 +72,14 @@ def _row_usernames(members: Members) -> tuple[pd.Series, pd.Series]:
 
 def summary(links: pd.DataFrame, left: Members, right: Members) -> dict[str, Any]:
     """How many links were accepted, on what basis, and what became of each list's members."""
-    accepted = links[links["decision"] == "match"]
+    accepted, in_review = (links[links["decision"] == decision] for decision in ("match", "review"))
     return {
         "matches": len(accepted),
         "confirmed": int((accepted["basis"] == "verdict").sum()),
         "by_key": int((accepted["basis"] == "key").sum()),
         "expected_wrong": round(float((1 - accepted["probability"]).sum()), 2),
-        "review": int((links["decision"] == "review").sum()),
+        "review": len(in_review),
+        "long_shots": int((in_review["probability"] < LONG_SHOT).sum()),
         "rejected": int((links["decision"] == "rejected").sum()),
         **{members.side: _side_summary(links, members) for members in (left, right)},
     }

@@ -8,6 +8,7 @@ from db.errors import MobiusError
 from mobius.reconcile.members import text_of
 from mobius.reconcile.verdicts import OPTIONAL, REQUIRED, edited_decisions, written_verdicts
 from mobius.tables import read_table
+from mobius.tables.ids import id_keys
 
 
 def with_notes(matches: pd.DataFrame, decided: pd.DataFrame) -> pd.DataFrame:
@@ -38,6 +39,14 @@ def protect_review(path: Path, kept: pd.DataFrame | None) -> None:
         raise MobiusError(f"{path} holds notes in {min(at_risk)!r} that would be lost. Write to another file.")
 
 
+def rests_on_keys(result: pd.DataFrame) -> bool:
+    """Whether an earlier result accepted a link that has neither a weight nor a verdict, as only a key's has."""
+    if not {"decision", "weight"} <= set(result):
+        return False
+    decision, weight, verdict = (text_of(result[name]) for name in ("decision", "weight", "verdict"))
+    return bool(((decision == "match") & (weight == "") & (verdict == "")).any())
+
+
 def _note_columns(result: pd.DataFrame) -> list[str]:
     ours = (*REQUIRED, *OPTIONAL)
     return [name for name in result.columns if name not in ours and not name.startswith(("left_", "right_"))]
@@ -45,7 +54,7 @@ def _note_columns(result: pd.DataFrame) -> list[str]:
 
 def _links(result: pd.DataFrame) -> pd.MultiIndex:
     ids = result.reindex(columns=["left_id", "right_id"])
-    return pd.MultiIndex.from_arrays([text_of(column).str.strip() for _, column in ids.items()])
+    return pd.MultiIndex.from_arrays([id_keys(text_of(column)) for _, column in ids.items()])
 
 
 def _entries(result: pd.DataFrame) -> set[tuple[str, ...]]:

@@ -8,6 +8,7 @@ from db.errors import MobiusError
 from labeling.sites import Account, plain_text, read_username
 from mobius.reconcile.members import Members, text_of
 from mobius.tables.header import rows_named
+from mobius.tables.ids import id_keys
 
 YES, NO, UNSURE = CHOICES = ("yes", "no", "unsure")
 REQUIRED = ("left_id", "right_id", "verdict")
@@ -51,7 +52,7 @@ def read_verdicts(decided: pd.DataFrame, source: str, left: Members, right: Memb
 
 def written_verdicts(table: pd.DataFrame) -> pd.Series:
     """Each row's verdict as yes, no, unsure or blank, or else as it was written."""
-    return _words(table["verdict"]).replace(_MEANINGS)
+    return _words(table["verdict"]).str.replace(r"([a-z])[.!]$", r"\1", regex=True).replace(_MEANINGS)
 
 
 def edited_decisions(table: pd.DataFrame) -> pd.Series:
@@ -68,8 +69,8 @@ def _words(column: pd.Series) -> pd.Series:
 def _owners(decided: pd.DataFrame, source: str, members: Members) -> pd.Series:
     """The owner that each row means. The username beside the id must still be that owner's."""
     side = members.side
-    known = pd.Series(members.owners, text_of(members.ids).str.strip())
-    owners = text_of(decided[f"{side}_id"]).str.strip().map(known[~known.index.duplicated()])
+    known = pd.Series(members.owners, id_keys(text_of(members.ids)))
+    owners = id_keys(text_of(decided[f"{side}_id"])).map(known[~known.index.duplicated()])
     _refuse(source, owners.isna(), f"the {side}_id is not in {members.source}", "Correct the id or remove the row")
     owners = owners.astype("int64")
 

@@ -1,4 +1,4 @@
-"""Telling an id from what stands in for a missing one."""
+"""Comparing ids, and telling one from what stands in for a missing one."""
 
 import pandas as pd
 
@@ -10,7 +10,14 @@ _MISSING = (
 )
 
 
+def id_keys(column: pd.Series) -> pd.Series:
+    """Text that is equal for two spellings of an id: 12 with spaces around it, in full-width digits, or as 12.0."""
+    ids = column if column.str.isascii().all() else column.str.normalize("NFKC")
+    ids = ids.str.strip()
+    return ids.mask(ids.str.fullmatch(r"\d+\.0"), ids.str.removesuffix(".0"))
+
+
 def ids_in(column: pd.Series) -> pd.Series:
-    """The ids without spaces around them, and blank where one is missing, so that "N/A" never groups strangers."""
-    ids = column.str.strip()
+    """`id_keys`, but blank where an id is missing, so that "N/A" never groups strangers."""
+    ids = id_keys(column)
     return ids.mask(ids.str.fullmatch(_MISSING), "")

@@ -30,6 +30,12 @@ def test_a_long_table_is_imported_once_and_its_drops_are_traced_to_rows(mobius, 
     assert identities(database_url) == ACCOUNTS
 
 
+@pytest.mark.parametrize("identity", [" 12", "12.0", "\uff11\uff12"])
+def test_two_spellings_of_an_identity_are_one_owner(mobius, identity):
+    mobius("import", saved(f"identity,site,value\n12,github,zorblat\n{identity},x,zorb\n"))
+    assert identities() == {frozenset({"github:zorblat", "twitter:zorb"})}
+
+
 @pytest.mark.parametrize("extension", EXTENSIONS)
 def test_every_format_gives_the_same_accounts(mobius, extension):
     write_table(pd.read_csv(saved(LONG, "clean.txt"), dtype=str, keep_default_na=False), f"links{extension}")

@@ -35,9 +35,9 @@ def test_values_are_cleaned_for_matching_and_shown_as_typed(mobius, tmp_path):
     mobius(*MATCH, "--out", "out.xlsx", "--unmatched", "rest.csv", "--keep", "Email")
     header, *rows = openpyxl.load_workbook("out.xlsx").active.iter_rows(values_only=True)
     assert " ".join(header) == (
-        "left_id right_id left_username right_username weight probability decision why verdict left_email"
+        "left_id right_id left_username right_username left_email verdict weight probability decision why"
     )
-    assert {row[:4] for row in rows if row[6] == "match"} == {
+    assert {row[:4] for row in rows if row[8] == "match"} == {
         ("007", "a", "@Zorblat", "zorblat#1234"),
         ("008", "b", "quillfen", "https://github.com/Quillfen"),
         ("011", "d", "=vexmorrow", "=vexmorrow"),
@@ -184,10 +184,28 @@ def test_notes_are_carried_along_and_never_overwritten(mobius):
     assert sorted(read_table("one.csv")["asked"]) == ["sent to 007", "sent to 008", "sent to 011"]
 
     with Path("one.csv").open("a") as file:
-        file.write("007,e,,,,,,,yes,\n")  # which takes the noted link of 007 off the list
+        file.write("007,e,,,yes\n")  # which takes the noted link of 007 off the list
     before = Path("one.csv").read_bytes()
     assert "holds notes" in mobius(*MATCH, "--out", "one.csv", "--decided", "one.csv", check=False).stderr
     assert Path("one.csv").read_bytes() == before
+
+
+def test_ids_that_a_program_wrote_as_floats_are_the_same_ids(mobius):
+    Path("left.csv").write_text("id,username\n12,zorblat\n12.0,tundrip\n1.10,quillfen\n")
+    result = mobius(*MATCH, "--out", "out.csv", *decide("12.0,c,Yes."))
+    assert "Its 3 rows are 2 members" in result.stdout
+    assert pairs("out.csv") == {("12", "c"), ("1.10", "b")}
+
+
+def test_a_key_that_is_left_out_of_a_later_round_is_missed(mobius):
+    mobius(*MATCH, "--out", "one.csv", "--same-if", "email=mail")
+    assert "links that --same-if settled" in mobius(*MATCH, "--out", "two.csv", "--decided", "one.csv").stderr
+    assert "--same-if" not in mobius(*MATCH, "--out", "three.csv", "--decided", "two.csv").stderr
+
+
+def test_a_remark_in_the_username_column_is_pointed_out(mobius):
+    Path("left.csv").write_text(LEFT + "".join(f"{k},Ask her,\n" for k in range(20, 30)))
+    assert "10 or more members share 'ask her'" in mobius(*MATCH, "--out", "out.csv").stderr
 
 
 def test_a_second_file_of_verdicts_is_not_ignored(mobius):
