@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import kernel
+from training.compiled import inline, kernel
 from training.letters import ALPHABET, BASE, LONGEST
+from training.recipes.default.arithmetic import stretch
 from training.recipes.default.evidence import Evidence
 from training.recipes.default.profiles import BITS, Profiles, total
 from training.recipes.default.storage import COLUMN
-from training.recipes.default.tiles import agreement, lay_tiles, longest_tile, name_of, widest_run
+from training.recipes.default.tiles import Tile, agreement, lay_tiles, longest_tile, name_of, widest_run
 
 # Bits of surprise below which text is called common, and from which it is called rare.
 COMMON_STRETCH, RARE_STRETCH = 15, 21
@@ -67,6 +68,16 @@ def _stretch(text: str, bits: float) -> str:
     return f"the {'common ' if bits < COMMON_STRETCH else 'rare ' if bits >= RARE_STRETCH else ''}stretch `{text}`"
 
 
+@inline
+def _overhang(tile: int, length: int, breaks: int, size: int) -> tuple[int, int]:
+    """How many letters at the front and the back of a tile, up to two, are the edge of a longer word of the name."""
+    ends, front, back = (breaks | 1 | 1 << size) >> tile, 0, 0
+    for cut in range(1, 3 if length > 5 else 0):
+        front = cut if ends >> cut & ~ends & 1 else front
+        back = cut if ends >> (length - cut) & ~(ends >> length) & 1 else back
+    return front, back
+
+
 @kernel
 def _quotations(
     profiles: Profiles, first: NDArray[np.int32], second: NDArray[np.int32]
@@ -79,6 +90,13 @@ def _quotations(
         a, b = name_of(letters, first[row]), name_of(letters, second[row])
         agreement(letters.symbols, a, b, holders, agree)
         one, two, a_left, b_left = lay_tiles(values, a, b, agree)
+        # Words are quoted whole: zorblatq and zorblat.quimby share `zorblat`, and leave `q` and `quimby`.
+        a_front, a_back = _overhang(one.start, one.length, letters.breaks[first[row]], a.size)
+        b_front, b_back = _overhang(one.other, one.length, letters.breaks[second[row]], b.size)
+        front, back = max(a_front, b_front), max(a_back, b_back)
+        cut = stretch(0, front) | stretch(one.length - back, one.length)
+        a_left, b_left = a_left | cut << one.start, b_left | cut << one.other
+        one = Tile(one.start + front, one.other + front, one.length - front - back)
         number, left, right = longest_tile(agree, a.digits, b.digits), widest_run(a_left), widest_run(b_left)
         for k, tile in enumerate((one, two)):
             in_a, in_b = a.at + tile.start, b.at + tile.other

@@ -54,6 +54,8 @@ def test_one_true_prior_counts_among_a_thousand(starter):
         ("zorblat88", "thezorblat_88", "shares the rare stretch `zorblat` and the number `88`; one adds `the`"),
         ("zorblat", "quin|zorblat", "closest to `zorblat`: the same username; `zorblat` is rare"),
         ("k.zorblat", "kevin_zorblat", "shares the rare stretch `zorblat`; `k` may be short for `kevin`"),
+        ("zorblatq", "zorblat.quimby", "shares the rare stretch `zorblat`; `q` may be short for `quimby`"),
+        ("ana.zorblat", "mia_zorblat", "shares the rare stretch `zorblat`; one has `ana`, the other `mia`"),
         ("john.zorblat", "john.quimmy", "shares the common stretch `john`; one has `zorblat`, the other `quimmy`"),
         ("mira", "qqxz", "nothing in common"),
         ("___", "___", "the same username"),
