@@ -1,6 +1,7 @@
 """Reading values that are known to name a member of some site, which need not be in the table."""
 
 import re
+from typing import TYPE_CHECKING
 
 from db.errors import MobiusError
 from labeling.sites import readings
@@ -11,7 +12,11 @@ from labeling.sites.readings import Account, Dropped
 from labeling.sites.table import place_of_host
 from labeling.sites.values import address_in, read_value
 
-_PLAIN = re.compile(r"[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)?")
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PLAIN = r"[A-Za-z0-9_-]{1,49}(?:\.[A-Za-z0-9_-]{1,49})?"
+_ARROW_PLACEHOLDER = re.sub(r"\\u(....)", r"\\x{\1}", PLACEHOLDER.pattern)  # Arrow spells such escapes its own way
 _MEMBER_PATH = re.compile(
     r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
     re.IGNORECASE,
@@ -59,8 +64,6 @@ def read_username(value: str) -> Account | Dropped:
     """The username in a cell of a member list: a bare name, `@name`, `name#1234`, `name@server` or a profile's URL."""
     if len(value) > LONGEST_VALUE:
         return readings.TOO_LONG
-    if _PLAIN.fullmatch(value):
-        return _any_account(value)
     text = tidy(value)
     if PLACEHOLDER.fullmatch(text.lower()):
         return readings.PLACEHOLDER if value.strip() else readings.EMPTY
@@ -72,6 +75,19 @@ def read_username(value: str) -> Account | Dropped:
     decorated = _DECORATED.fullmatch(text)
     assert decorated
     return _any_account(" ".join(decorated[1].replace("|", " ").split()))
+
+
+def read_usernames(values: "pd.Series[str]") -> "pd.DataFrame":
+    """`read_username` for each value, as the columns username and reason; "" where none applies.
+
+    Most cells hold a plain name that only needs lower case, and Arrow picks those out.
+    """
+    found = values.str.lower().to_frame("username").assign(reason="")
+    untidy = ~values.str.fullmatch(_PLAIN) | found["username"].str.fullmatch(f"(?:{_ARROW_PLACEHOLDER})")
+    read = list(map(read_username, values[untidy].tolist()))
+    found.loc[untidy, "username"] = [each.username if isinstance(each, Account) else "" for each in read]
+    found.loc[untidy, "reason"] = [each.reason if isinstance(each, Dropped) else "" for each in read]
+    return found
 
 
 def _any_account(typed: str) -> Account | Dropped:

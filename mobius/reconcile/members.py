@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from db.errors import MobiusError
-from labeling.sites import Account, read_username
+from labeling.sites.members import read_usernames
 from mobius.reconcile import columns
 from mobius.tables.cells import cell_text
 from mobius.tables.ids import ids_in
@@ -95,11 +95,4 @@ def _owners(frame: pd.DataFrame, id_column: str | None, username_column: str) ->
 
 def _cells(column: pd.Series, owners: NDArray[np.int64]) -> pd.DataFrame:
     typed = text_of(column).reset_index(drop=True)
-    usernames, reasons = [""] * len(typed), [""] * len(typed)
-    for row, reading in enumerate(map(read_username, typed.tolist())):
-        if isinstance(reading, Account):
-            usernames[row] = reading.username
-        else:
-            reasons[row] = reading.reason
-    cleaned = pd.DataFrame({"username": usernames, "reason": reasons}, dtype="str")
-    return cleaned.assign(row=np.arange(len(typed)), owner=owners, typed=typed)
+    return read_usernames(typed).assign(row=np.arange(len(typed)), owner=owners, typed=typed)

@@ -78,7 +78,7 @@ def _arrow(frame: pd.DataFrame | pa.Table) -> pa.Table:
     arrays = []
     for _, column in frame.items():
         try:
-            arrays.append(pa.array(column))
+            arrays.append(pa.array(column, from_pandas=column.hasnans))  # Arrow's own search for NaN is slow
         except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
             arrays.append(column_of(column.tolist()))
     return pa.table(arrays, [str(name) for name in frame.columns])

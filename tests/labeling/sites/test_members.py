@@ -1,9 +1,11 @@
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from db.errors import MobiusError
 from labeling.sites import Account, Dropped, accounts_named, hosted_account, read_username
+from labeling.sites.members import read_usernames
 
 
 @pytest.mark.parametrize(
@@ -101,3 +103,12 @@ def test_an_account_can_be_named_by_address_or_site_and_handle(text, site, handl
 def test_text_that_names_no_account_is_refused(text):
     with pytest.raises(MobiusError, match="names no account"):
         accounts_named(text)
+
+
+PIECES = ["Mira", "n", "A", "null", "deleted", "about", "me", "www", "github", "com", "7", "x" * 48, *".-_@ /#é\n"]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map("".join)))
+def test_a_column_is_read_as_its_cells_are(values):
+    expected = [[getattr(read_username(value), part, "") for part in ("username", "reason")] for value in values]
+    assert read_usernames(pd.Series(values, dtype="str")).to_numpy().tolist() == expected
