@@ -30,8 +30,10 @@ def measure_row(module: str, row: Row, sizes: list[str], runs: int) -> dict[tupl
     """Each job of the row at each of those sizes."""
     counts = {size: count for size, count in zip(SIZES, row.sizes, strict=False) if size in sizes}
     plan = [(job, size, count, CORES) for size, count in counts.items() for job in row.jobs]
-    if row.two_cores and "usual" in counts:
-        plan += [(job, table.ONE_CORE, counts["usual"], 1) for job in row.ours]
+    if row.two_cores:
+        plan += [
+            (job, size + table.ONE_CORE, counts[size], 1) for size in counts if size != "small" for job in row.ours
+        ]
     for job in row.ours if plan else ():
         measure(module, row.name, job, row.sizes[0], CORES, most_runs=1)  # compiles the kernels
     measured = {}

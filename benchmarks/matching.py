@@ -18,13 +18,10 @@ Work = Callable[[], object]
 
 def recall(left: pd.Series, right: pd.Series, size: int) -> dict[str, float]:
     """Of links given by their two ids, best first."""
-    taken_left, taken_right, right_links = set(), set(), []
-    for one, other in zip(left.tolist(), right.tolist(), strict=True):
-        if one not in taken_left and other not in taken_right:
-            taken_left.add(one)
-            taken_right.add(other)
-            right_links.append(one == other)
-    found = np.cumsum(right_links)
+    from training.evaluation.linking import best_first
+
+    links = best_first(pd.DataFrame({"left": left.array, "right": right.array, "score": -np.arange(len(left))}))
+    found = np.cumsum((links["left"] == links["right"]).to_numpy())
     precise = found >= 0.99 * np.arange(1, len(found) + 1)
     return {"recall": found[precise].max(initial=0) / inputs.left(size)["id"].isin(inputs.right(size)["id"]).sum()}
 

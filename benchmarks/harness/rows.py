@@ -57,7 +57,7 @@ class Row:
     growth: float | None = None  # the most that the tenfold size may take, in times the usual one
     memory_gb: Sequence[float | None] = (None, None, None)
     flat_memory: bool = False
-    two_cores: float | None = None  # the least that two cores must give at the usual size, in times one core
+    two_cores: float | None = None  # the least that two cores must give above the small size, in times one core
 
     @property
     def jobs(self) -> dict[str, Job]:

@@ -11,7 +11,7 @@ from benchmarks.harness.measure import Measurement
 from benchmarks.harness.rows import SIZES, Peer, Row
 
 Measurements = Mapping[tuple[str, str], Measurement]  # by job and size
-ONE_CORE = "usual, one core"
+ONE_CORE = ", one core"  # after a size
 FLAT = 1.25  # memory is flat if ten times the input takes no more than this times as much
 
 
@@ -66,7 +66,7 @@ def _beside_itself(row: Row, interface: str, size: str, measured: Measurements) 
     ours, usual = measured[interface, size], measured.get((interface, "usual"))
     if limit := row.memory_gb[SIZES.index(size)]:
         yield Verdict("memory", f"{ours.peak_bytes / 1e9:.2f} GB", f"< {limit:g} GB", ours.peak_bytes < limit * 1e9)
-    if size == "usual" and row.two_cores and (alone := measured.get((interface, ONE_CORE))):
+    if row.two_cores and (alone := measured.get((interface, size + ONE_CORE))):
         gain = alone.seconds / ours.seconds
         yield Verdict(
             f"one core: {_seconds(alone)}", f"{gain:.2f}× as fast", f"≥ {row.two_cores}×", gain >= row.two_cores

@@ -25,7 +25,7 @@ def test_each_target_is_met_or_missed():
         ("command", "usual"): Measurement(1, 1e9, {"recall": 0.8}),
         ("rival", "usual"): Measurement(3, 0, {"recall": 0.9}),
         ("limit", "usual"): Measurement(0.4, 0, {}),
-        ("command", ONE_CORE): Measurement(1.8, 0, {}),
+        ("command", "usual" + ONE_CORE): Measurement(1.8, 0, {}),
         ("command", "tenfold"): Measurement(11, 3e9, {}),
     }
     table = list(lines(ROWS[0], measured))

@@ -57,7 +57,7 @@ def judge(
 def _judge(
     method: str, links: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame, seed: int
 ) -> tuple[dict[str, object], pd.DataFrame]:
-    links = _best_first(links)
+    links = best_first(links)
     rows = links["left"].to_numpy(np.int64)
     correct = left["identity"].to_numpy()[rows] == right["identity"].to_numpy()[links["right"].to_numpy(np.int64)]
     partnered, ranking = left["identity"].isin(right["identity"]).to_numpy(), Ranking(correct, links["score"])
@@ -83,7 +83,7 @@ def _judge(
     return figures, points.iloc[:: len(points) // MOST_POINTS + 1]
 
 
-def _best_first(links: pd.DataFrame) -> pd.DataFrame:
+def best_first(links: pd.DataFrame) -> pd.DataFrame:
     """The links that remain when each is taken in order of score, unless either end is taken already."""
     links = links.sort_values(["score", "left", "right"], ascending=[False, True, True])
     kept, lefts, rights = [], set(), set()
