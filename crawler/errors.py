@@ -1,5 +1,6 @@
 """The ways in which a page is lost. Each costs that page alone, and is counted under its reason."""
 
+FORBIDDEN = "forbidden by robots.txt"
 PRIVATE_ADDRESS = "private address"
 
 

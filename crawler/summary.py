@@ -1,10 +1,13 @@
 """What a crawl did, for its progress line and its closing summary."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from crawler.errors import PRIVATE_ADDRESS
+from crawler.errors import FORBIDDEN, PRIVATE_ADDRESS
+
+PASSING = re.compile(r"HTTP 5\d\d|timed out|throttled|asked to wait|connection dropped|cut short")
 
 
 @dataclass
@@ -58,6 +61,10 @@ class Summary:
         remedy = "Check the seeds; `mobius sources` says what each must be."
         if set(self.lost) == {PRIVATE_ADDRESS}:
             remedy = "A private host is crawled only if you type its address as a seed."
+        elif set(self.lost) == {FORBIDDEN}:
+            remedy = "Leave that site alone. `mobius exclude --host` sets aside what it gave before."
+        elif all(map(PASSING.search, self.lost)):
+            remedy = "The server is busy or failing: run the same command later."
         return f"The crawl could fetch nothing: {reasons}. {remedy}"
 
     def lines(self) -> list[str]:
@@ -72,6 +79,8 @@ class Summary:
             for reason, count in counts.most_common():
                 example = f"  {self.first_lost[reason]}{' …' * (count > 1)}" if counts is self.lost else ""
                 lines.append(f"{count:>8,}  {reason}{example}")
+        if self.lost:
+            lines.append("The same command tries lost pages again, and continues any listing that they stopped.")
         if self.fresh:
             lines.append(f"{_some(self.fresh, 'seed')} already read within --max-age.")
         if self.other_shards:

@@ -11,18 +11,25 @@ from crawler.home_pages.json_ld import Node, texts
 from crawler.home_pages.markup import absolute
 from labeling.sites import page_key
 
+LONGEST_CARDS = 200_000  # characters; mf2py takes a second and 80 MB for each megabyte
+
 
 def others_rel_me(response: HtmlResponse, page_urls: list[str]) -> set[str]:
     """Where the h-cards of several people hold rel="me" links, those on the cards that do not name this page."""
     if response.body.count(b"h-card") < 2:
         return set()
+    cards = _outermost(response)
+    if sum(any(map(_is_rel_me, card.root.iter("*"))) for card in cards) < 2:
+        return set()
     pages = {page_key(url) for url in page_urls}
     claimed: dict[str, set[str]] = defaultdict(set)
     owners = set()
-    for card in _outermost(response):
-        name = " ".join(card.css(".p-name").xpath("string()").get("").lower().split())
-        links = [(absolute(response, tag.attrib["href"]), tag.attrib.get("rel", "")) for tag in card.css("[href]")]
-        claimed[name].update(url for url, rel in links if "me" in rel.lower().split())
+    for card in cards:
+        tags = list(card.root.iter("*"))
+        names = ("".join(tag.itertext()) for tag in tags if "p-name" in tag.get("class", "").split())
+        name = " ".join(next(names, "").lower().split())
+        links = [(absolute(response, tag.get("href")), tag) for tag in tags if "href" in tag.attrib]
+        claimed[name].update(url for url, tag in links if _is_rel_me(tag))
         if any(page_key(url) in pages for url, _ in links):
             owners.add(name)
     claimed = {name: urls for name, urls in claimed.items() if name and urls}
@@ -38,7 +45,11 @@ def own_card_urls(response: HtmlResponse, own_urls: list[str]) -> list[str]:
         return []
     own = {page_key(url) for url in own_urls}
     # mf2py is some fifty times slower than lxml, so it sees only the cards that could add a link.
-    if not (html := "".join(card.get() for card in _outermost(response) if _could_add_url(response, card, own))):
+    html = ""
+    for card in _outermost(response):
+        if _could_add_url(response, card, own) and len(html := html + card.get()) > LONGEST_CARDS:
+            return []
+    if not html:
         return []
     import mf2py
 
@@ -56,8 +67,19 @@ def _outermost(response: HtmlResponse) -> list[Selector]:
 
 
 def _could_add_url(response: HtmlResponse, card: Selector, own: set[str]) -> bool:
-    marked = (tag for tag in card.root.iter("*") if "u-url" in tag.get("class", ""))
-    return any(not tag.get("href") or page_key(absolute(response, tag.get("href"))) not in own for tag in marked)
+    """Whether the card may name both an address of the page's owner and another."""
+
+    def is_own(tag: Any) -> bool:
+        return bool(tag.get("href")) and page_key(absolute(response, tag.get("href"))) in own
+
+    marked = [tag for tag in card.root.iter("*") if "u-url" in tag.get("class", "")]
+    if any(not tag.get("href") for tag in marked):
+        return True
+    return not all(map(is_own, marked)) and any(map(is_own, card.root.iter("*")))
+
+
+def _is_rel_me(tag: Any) -> bool:
+    return "me" in tag.get("rel", "").lower().split()
 
 
 def _cards(items: list[Any]) -> Iterator[Node]:

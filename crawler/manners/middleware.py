@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -15,7 +16,7 @@ from scrapy.http import Response
 
 from crawler.addresses import host_of, origin_of
 from crawler.base import SourceSpider
-from crawler.errors import DisallowedError, GoneError, LoginError, OtherShardError, PageError, RefusalError
+from crawler.errors import FORBIDDEN, DisallowedError, GoneError, LoginError, OtherShardError, PageError, RefusalError
 from crawler.manners import AGENT, throttles
 from crawler.manners.pace import Pace
 
@@ -62,7 +63,7 @@ class Manners:
             rules = await self._rules(name, origin_of(request.url))
             for url in (request.url, request.meta.get("robots_must_allow")):
                 if url and not rules.can_fetch(url, AGENT):
-                    raise DisallowedError("forbidden by robots.txt")
+                    raise DisallowedError(FORBIDDEN)
         await self._host(name).pace.enter()
         request.meta["has_turn"] = True
 
@@ -78,7 +79,7 @@ class Manners:
         if seconds:
             self.spider.store.remember_pause(host_of(request.url), seconds)
             level = logging.WARNING if NOTABLE_PAUSE <= seconds <= pace.patience else logging.INFO
-            log.log(level, f"{host_of(request.url)} asks for a pause of {seconds:,.0f} s.")
+            log.log(level, f"{host_of(request.url)} asks for a pause of {math.ceil(seconds):,} s.")
         if not throttled:
             return response
         if retry := get_retry_request(

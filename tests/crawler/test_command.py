@@ -124,3 +124,13 @@ def test_an_accepted_address_has_a_host_and_stays_as_it_is(text):
     if url := web_address(text):
         assert host_of(url)
         assert web_address(url) == url
+
+
+@pytest.mark.parametrize(
+    ("status", "robots", "remedy"),
+    [(404, "", "Check the seeds"), (502, "", "later"), (200, "User-agent: *\nDisallow: /", "Leave that site alone")],
+)
+def test_a_crawl_that_fetches_nothing_names_the_remedy_that_fits(status, robots, remedy, serve, crawl):
+    site = serve(stand_in("websites", residents(1)))
+    site.robots, site.gate.faults["/kel0"] = robots, status
+    assert remedy in crawl("websites", site, check=False).stderr

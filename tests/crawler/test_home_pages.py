@@ -123,3 +123,10 @@ WORDS = st.sampled_from(["@type", "@id", "@graph", "sameAs", "author", "mainEnti
 def test_any_json_gives_a_list_of_text(document):
     nodes, _ = json_ld.read_nodes([json.dumps(document)])
     assert all(isinstance(url, str) for url in json_ld.owner_same_as(nodes))
+
+
+@pytest.mark.parametrize(("length", "urls"), [(199_000, [HOME, OWN]), (200_000, [])])
+def test_only_the_owners_cards_count_towards_their_limit(length, urls):
+    own = f'<p class="h-card"><a class="u-url p-name" href="/">Kel</a><a class="u-url" href="{OWN}">{"x" * length}</a>'
+    others = f'<p class="h-card"><a class="u-url p-name" href="{OTHER}">Zor</a></p>' * 5_000
+    assert cards.own_card_urls(page(others + own), [HOME]) == urls
