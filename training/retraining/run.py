@@ -15,7 +15,7 @@ from labeling import building, datasets
 from labeling.datasets import Dataset
 from labeling.selection import Selection
 from training import model_choice, model_upkeep
-from training.fitting import Fitted, fit_and_test
+from training.fitting import MIN_IDENTITIES, Fitted, fit_and_test
 from training.retraining.comparison import Contestant, compare
 from training.retraining.snapshot import OvertakenError, Snapshot
 
@@ -50,10 +50,13 @@ def retrain(engine: sa.Engine) -> Result:
 def _refit(engine: sa.Engine, start: Snapshot, old: Stored) -> None:
     with reading(engine) as connection:
         start.confirm(connection)
-        amended = datasets.read(connection, old.dataset)
-    fitted = fit_and_test(amended, old.recipe)
+        dataset = datasets.read(connection, old.dataset)
+    if dataset.pairs.loc[dataset.pairs["side"] == "train", "identity"].nunique() < MIN_IDENTITIES:
+        dataset = _draw(engine, old)  # or the model that must go could never be replaced
+    fitted = fit_and_test(dataset, old.recipe)
     with writing(engine) as connection:
         start.confirm(connection)
+        _save_if_new(connection, dataset)
         decision = promotions.replace(connection, old, fitted.store(connection, old.origin))
     log.warning("%s It is deleted, and model %s was fitted without them.", decision.reason, decision.model_id)
 
@@ -84,8 +87,7 @@ def _decide(engine: sa.Engine, start: Snapshot) -> Result:
     objection, figures = _judge(olds, fitted, dataset)
     with writing(engine) as connection:
         start.confirm(connection)
-        if all(stored["name"] != dataset.name for stored in datasets.summaries(connection)):
-            datasets.save(connection, dataset, automatic=True)
+        _save_if_new(connection, dataset)
         details = {"model_id": fitted.store(connection, RETRAIN), "figures": figures, **about}
         if objection:
             details |= {"previous_id": start.baselines[0].id, "reason": objection}
@@ -106,6 +108,11 @@ def _draw(engine: sa.Engine, current: Stored | None) -> Dataset:
     options = {name: like[name] for name in ("seed", "test_share") if like.get(name)}
     dataset = building.draw(engine, "auto", Selection.from_json(like.get("selection") or {}), **options)
     return replace(dataset, name=f"auto-{dataset.digest[:12]}")
+
+
+def _save_if_new(connection: sa.Connection, dataset: Dataset) -> None:
+    if all(stored["name"] != dataset.name for stored in datasets.summaries(connection)):
+        datasets.save(connection, dataset, automatic=True)
 
 
 def _settled(connection: sa.Connection, current: Stored, digest: str) -> dict[str, Any] | None:

@@ -144,6 +144,17 @@ def test_forgetting_deletes_old_models_and_retrain_replaces_the_current_one(mobi
     assert refitted["dataset"]["digest"] == reply(mobius, "dataset", "show", "d")["digest"]
 
 
+def test_a_model_whose_dataset_forgetting_has_made_too_small_is_still_replaced(mobius):
+    trained_on = stock.start_store(mobius, 30)["trained_on"]["identities"]
+    mobius("dataset", "export", "d", "--out", "d.jsonl")
+    pairs = map(json.loads, Path("d.jsonl").read_text().splitlines())
+    accounts = {pair["identity"]: pair["account"] for pair in pairs if pair["side"] == "train" and pair["label"]}
+    mobius("forget", *list(accounts.values())[: trained_on - fitting.MIN_IDENTITIES + 1], "--yes")
+    take(mobius, links(30, 100))
+    retrain(mobius)
+    assert [(model["id"], model["awaits_refit"]) for model in reply(mobius, "models", "list")] == [(2, False)]
+
+
 def test_accounts_forgotten_during_a_fit_are_not_in_the_stored_model(mobius, store, monkeypatch):
     account = trained_account(mobius)
     during_the_fit(monkeypatch, fitting, lambda: mobius("forget", account, "--yes"))
