@@ -99,9 +99,7 @@ def _say_summary(summary: dict[str, Any]) -> None:
         ids = f"ids in {side['id_column']!r}" if side["id_column"] else "row numbers as ids"
         terminal.say(f"{side['file']}: usernames in {', '.join(map(repr, side['username_columns']))}, {ids}")
         if side["rows"] > side["members"]:
-            terminal.say(
-                f"  Its {side['rows']:,} rows are {side['members']:,} members: rows with one id are one member."
-            )
+            terminal.say(f"  It has {side['rows']:,} rows. Those that share an id count as one member.")
     terminal.say()
     counts = ("members", "matched", "review", "no_partner", "no_username")
     terminal.say_table(

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import xlsxwriter
 from pyarrow import feather
 from xlsxwriter.exceptions import FileCreateError
@@ -52,6 +53,10 @@ def _set_aside(tables: Iterable[pa.Table], folder: Path) -> list[Path]:
     """The tables in files, once they are known to fit. Filling a sheet only to refuse its last row takes minutes."""
     files, rows = list[Path](), 0
     for table in tables:
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            _check_lengths(pa.array([name]), first_row=1)
+            if not _is_number(column):
+                _check_lengths(as_text(column), first_row=rows + 2)
         rows += len(table)
         if rows > MOST_ROWS:
             raise MobiusError(f"An xlsx sheet holds at most {MOST_ROWS:,} rows. Write .csv or .parquet instead.")
@@ -60,6 +65,14 @@ def _set_aside(tables: Iterable[pa.Table], folder: Path) -> list[Path]:
         files.append(folder / f"{len(files)}.arrow")
         feather.write_feather(table, files[-1])
     return files
+
+
+def _check_lengths(cells: pa.Array, first_row: int) -> None:
+    at = pc.index(pc.greater(pc.utf8_length(cells), LONGEST_CELL), True).as_py()
+    if at >= 0:
+        raise MobiusError(
+            f"Row {first_row + at} has a cell of over {LONGEST_CELL:,} characters, too long for xlsx. Write .csv."
+        )
 
 
 def _is_number(column: pa.ChunkedArray) -> bool:
@@ -101,10 +114,6 @@ def _write_rows(sheet: Worksheet, table: pa.Table, first: int) -> None:
 
 
 def _write_text(sheet: Worksheet, row: int, position: int, text: str, *style: object) -> None:
-    if len(text) > LONGEST_CELL:
-        raise MobiusError(
-            f"Row {row + 1} has a cell of over {LONGEST_CELL:,} characters, too long for xlsx. Write .csv."
-        )
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for its own markup and write it unescaped.
         sheet.write_rich_string(row, position, text[0], text[1], text[2:], *style)

@@ -193,7 +193,7 @@ def test_notes_are_carried_along_and_never_overwritten(mobius):
 def test_ids_that_a_program_wrote_as_floats_are_the_same_ids(mobius):
     Path("left.csv").write_text("id,username\n12,zorblat\n12.0,tundrip\n1.10,quillfen\n")
     result = mobius(*MATCH, "--out", "out.csv", *decide("12.0,c,Yes."))
-    assert "Its 3 rows are 2 members" in result.stdout
+    assert "It has 3 rows. Those that share an id" in result.stdout
     assert pairs("out.csv") == {("12", "c"), ("1.10", "b")}
 
 
