@@ -4,7 +4,7 @@ from labeling.sites.addresses import page_key
 from labeling.sites.handles import is_placeholder, plain_text
 from labeling.sites.members import accounts_named, hosted_account, read_username
 from labeling.sites.readings import Account, Dropped, Lead, Reading
-from labeling.sites.table import SITES, Site, is_website_label, profile_url, site_named, site_of_host
+from labeling.sites.table import SITES, Site, is_website_label, profile_url, site_named
 from labeling.sites.values import read_value, read_values
 
 __all__ = [
@@ -25,5 +25,4 @@ __all__ = [
     "read_value",
     "read_values",
     "site_named",
-    "site_of_host",
 ]

@@ -125,12 +125,6 @@ def place_of_host(host: str) -> tuple[Site | None, str | None]:
     return None, None
 
 
-def site_of_host(host: str) -> str | None:
-    """The site that a host belongs to, if the table knows it."""
-    site, _ = place_of_host(host.lower())
-    return site.name if site else None
-
-
 def profile_url(site: str, handle: str) -> str | None:
     """The usual address of an account's profile, where its site has one."""
     entry = SITES.get(site)
