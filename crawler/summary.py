@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawler.errors import FORBIDDEN, PRIVATE_ADDRESS
+from labeling.counts import counted
 
 PASSING = re.compile(r"HTTP 5\d\d|timed out|throttled|asked to wait|connection dropped|cut short")
 
@@ -52,8 +53,8 @@ class Summary:
 
     def progress(self) -> str:
         """One line on a crawl under way."""
-        pages = f"{_some(self.pages, 'page')} read, {self.lost.total():,} lost"
-        return f"Crawling {self.source}: {pages}, {_some(self.links, 'link')}"
+        pages = f"{counted(self.pages, 'page')} read, {self.lost.total():,} lost"
+        return f"Crawling {self.source}: {pages}, {counted(self.links, 'link')}"
 
     def why_nothing(self) -> str:
         """The commonest reasons for which pages were lost."""
@@ -70,9 +71,10 @@ class Summary:
     def lines(self) -> list[str]:
         """The closing summary."""
         lines = [
-            f"Run {self.run}, {self.source}: read {_some(self.pages, 'page')} with {_some(self.profiles, 'profile')}.",
-            f"{_some(self.links, 'link')} ({self.new_links:,} new), {self.retracted:,} retracted, "
-            f"{_some(self.leads, 'lead')} to websites.",
+            f"Run {self.run}, {self.source}: read {counted(self.pages, 'page')} "
+            f"with {counted(self.profiles, 'profile')}.",
+            f"{counted(self.links, 'link')} ({self.new_links:,} new), {self.retracted:,} retracted, "
+            f"{counted(self.leads, 'lead')} to websites.",
         ]
         for title, counts in (("Pages lost", self.lost), ("Skipped", self.skipped), ("Values dropped", self.dropped)):
             lines += [f"{title}:"] if counts else []
@@ -82,14 +84,10 @@ class Summary:
         if self.lost:
             lines.append("The same command tries lost pages again, and continues any listing that they stopped.")
         if self.fresh:
-            lines.append(f"{_some(self.fresh, 'seed')} already read within --max-age.")
+            lines.append(f"{counted(self.fresh, 'seed')} already read within --max-age.")
         if self.other_shards:
-            lines.append(f"{_some(self.other_shards, 'seed')} left to other shards.")
+            lines.append(f"{counted(self.other_shards, 'seed')} left to other shards.")
         if self.status == "interrupted" or self.reached_limit:
             stop = "Interrupted" if self.status == "interrupted" else "Stopped at --limit"
             lines.append(f"{stop}. What was read is stored, and the same command continues from here.")
         return lines
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

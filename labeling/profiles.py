@@ -80,7 +80,7 @@ def absentees(connection: sa.Connection, run: Run, listing: str, not_seen_since:
         Target, Target.id == Owner.self_id
     )
     rows = connection.execute(query.where(_unseen(run, listing, not_seen_since), standing).order_by(Owner.id))
-    return {address: Account(*account) for address, *account in rows}
+    return {address: Account._make(account) for address, *account in rows}
 
 
 def _unseen(run: Run, listing: str, since: datetime) -> sa.ColumnElement[bool]:

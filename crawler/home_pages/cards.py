@@ -11,7 +11,7 @@ from crawler.home_pages.json_ld import Node, texts
 from crawler.home_pages.markup import absolute
 from labeling.sites import page_key
 
-LONGEST_CARDS = 200_000  # characters; mf2py takes a second and 80 MB for each megabyte
+LONGEST_CARDS = 200_000  # characters; on 10 MB, mf2py takes 13 s and 800 MB
 
 
 def others_rel_me(response: HtmlResponse, page_urls: list[str]) -> set[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from db.errors import MobiusError
+from labeling.counts import counted
 from mobius.commands.options import Json, database_url
 from mobius.terminal import say, say_json, say_table, tell
 
@@ -118,15 +119,11 @@ def forget(
         _say_forgotten(forgotten)
 
 
-def _counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
-
-
 def _say_stats(found: dict[str, Any]) -> None:
     say(
-        f"{_counted(found['identities'], 'identity', 'identities')} "
+        f"{counted(found['identities'], 'identity', 'identities')} "
         f"({found['identities_with_several_accounts']:,} with two or more accounts), "
-        + ", ".join(_counted(found[f"{kind}s"], kind) for kind in ("account", "link", "lead", "dataset"))
+        + ", ".join(counted(found[f"{kind}s"], kind) for kind in ("account", "link", "lead", "dataset"))
     )
     sites = [[row["site"], row["accounts"]] for row in found["sites"]]
     if len(rest := sites[SITES_SHOWN:]) > 1:
@@ -158,7 +155,7 @@ def _say_exclusions(found: list[dict[str, Any]]) -> None:
 
 
 def _say_outcome(outcome: "Outcome", undo: bool) -> None:
-    links = _counted(outcome.links, "link")
+    links = counted(outcome.links, "link")
     if not outcome.changed:
         say(f"Nothing changed: {outcome.description} was {'not' if undo else 'already'} excluded.")
     elif undo:
@@ -191,8 +188,8 @@ def _say_forgotten(forgotten: "Forgotten") -> None:
     for name in forgotten.unknown:
         say(f"Nothing was stored for {name}. It will be kept out.")
     if forgotten.accounts or forgotten.pages:
-        accounts, pages = _counted(forgotten.accounts, "account"), _counted(forgotten.pages, "home page")
-        say(f"Erased {accounts}, {pages} and {_counted(forgotten.links, 'link')}. Keyed hashes keep them out.")
+        accounts, pages = counted(forgotten.accounts, "account"), counted(forgotten.pages, "home page")
+        say(f"Erased {accounts}, {pages} and {counted(forgotten.links, 'link')}. Keyed hashes keep them out.")
     for name, digest in forgotten.datasets.items():
         say(f"Amended dataset {name}. Its digest is now {digest}")
     for model in forgotten.models.deleted:

@@ -11,14 +11,14 @@ from mobius.commands.train import say_whether_current
 from mobius.terminal import say, say_json, say_table
 
 app = typer.Typer(help="List, choose, move and delete stored models.")
-FIGURES = ("accuracy", "average_precision", "log_loss")
+FIGURES = ("accuracy", "log_loss")  # as many as fit 80 columns
 
 
 @app.command("list")
 def list_models(context: typer.Context, as_json: Json = False) -> None:
     """List the stored models.
 
-    Each has the figures of its own dataset's test side, so only those of one dataset compare.
+    Each has the figures of its own dataset's test side, so only those of one dataset compare. --json gives more.
 
     \b
     Example:
@@ -154,7 +154,7 @@ def prune(
 
 def _cells(model: dict[str, Any]) -> list[object]:
     dataset = "(imported)" if model["origin"] == "import" else model["dataset"].get("name")
-    made = f"{model['created_at']:%Y-%m-%d %H:%M}"
+    made = f"{model['created_at']:%F}"
     return [model["id"], model["state"], model["recipe"], dataset, made, *map(model["test"].get, FIGURES)]
 
 
