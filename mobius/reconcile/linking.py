@@ -38,14 +38,17 @@ def linked(
         taken = keyed["left"].isin(settled["left"]) | (keyed["right"].isin(settled["right"]) & (not many_to_one))
         settled = pd.concat([settled, keyed[~taken].assign(basis="key")])
 
-    open_left = _open_cells(left, settled["left"])
-    open_right = _open_cells(right, settled["right"][:0] if many_to_one else settled["right"])
+    # Confirmed owners stay in the lists, which the model calibrates itself on. Keys settle easy and hard links alike.
+    by_key = settled[settled["basis"] == "key"]
+    open_left = _open_cells(left, by_key["left"])
+    open_right = _open_cells(right, by_key["right"][:0] if many_to_one else by_key["right"])
     found = link(
         model,
         open_left.reset_index(drop=True),
         open_right.reset_index(drop=True),
         precision=precision,
         many_to_one=many_to_one,
+        confirmed=list(confirmed.itertuples(index=False, name=None)),
         rejected=list(rejected.itertuples(index=False, name=None)),
         workers=workers,
     )

@@ -23,8 +23,13 @@ def contenders(weights: NDArray[np.float64], longer: int) -> NDArray[np.bool_]:
     return np.asarray(weights > max(np.log2(longer) - 9, 1))
 
 
-def probabilities(contest: Contest, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The chance that each pair is a link."""
+def probabilities(
+    contest: Contest, weights: NDArray[np.float64], known: NDArray[np.float64] | float = 0.0
+) -> NDArray[np.float64]:
+    """The chance that each pair is a link. `known` is infinite for a sure link, and minus that for a sure non-link.
+
+    The fit ignores it: a reviewer settles the doubtful links, and without them the rest looks worse than it is.
+    """
     level = np.log(max(contest.lefts, contest.rights))
     stated = weights * np.log(2) - level
     near = (stated > LOWEST) & (stated < HIGHEST)
@@ -34,7 +39,7 @@ def probabilities(contest: Contest, weights: NDArray[np.float64]) -> NDArray[np.
         base_rate = np.log(links / min(contest.lefts, contest.rights))
         line = _refitted(line, stated[near], odds[near] / (1 + odds[near]), base_rate)
         corrected = stated + np.minimum((line[0] - 1) * stated.clip(LOWEST, HIGHEST) + line[1], 0)
-    odds, _ = link_odds(contest, corrected + level, ROUNDS)
+    odds, _ = link_odds(contest, corrected + level + known, ROUNDS)
     odds = np.minimum(odds, odds**CAUTION)
     return odds / (1 + odds)
 

@@ -52,14 +52,15 @@ def link(
     *,
     precision: float = 0.99,
     many_to_one: bool = False,
+    confirmed: Iterable[tuple[int, int]] = (),
     rejected: Iterable[tuple[int, int]] = (),
     workers: Workers = threads,
 ) -> pd.DataFrame:
     """The plausible links between two lists of `owner` (a number) and `username` (canonical), best first.
 
     Columns: the owners `left` and `right`; `left_row` and `right_row`, the positions of the rows whose usernames
-    agree best; `weight`, `probability`, `decision` and `why`. The `rejected` pairs of owners are never offered.
-    With `many_to_one`, several left owners may have the same partner.
+    agree best; `weight`, `probability`, `decision` and `why`. The `rejected` pairs of owners are never offered,
+    nor are the `confirmed` ones or their rivals. With `many_to_one`, several left owners may have the same partner.
     """
     if not 0 < precision < 1:
         raise MobiusError(f"The precision {precision:g} is not a share between 0 and 1. Give one such as 0.99.")
@@ -73,9 +74,6 @@ def link(
     rights = _Side.of(right["owner"].to_numpy(), numbers[len(left) :])
     log.info("Shortlisting %s by %s owners", f"{lefts.owners.size:,}", f"{rights.owners.size:,}")
     rows, columns = shortlist(spell(names), lefts.owners, rights.owners, SHORTLIST, workers)
-    if refused := list(rejected):
-        allowed = ~pd.MultiIndex.from_arrays([lefts.labels[rows], rights.labels[columns]]).isin(refused)
-        rows, columns = rows[allowed], columns[allowed]
     judging = judge(model, names, lefts.owners, rights.owners)
     weights = np.empty(len(rows))
     parts = list(spans(len(rows), PAIRS_PER_CHUNK))
@@ -87,8 +85,27 @@ def link(
     sizes = lefts.owners.size, rights.owners.size
     kept = contenders(weights, max(sizes))
     links = pd.DataFrame({"row": rows[kept], "column": columns[kept], "weight": weights[kept]})
-    links["probability"] = probabilities(Contest(rows[kept], columns[kept], *sizes, many_to_one), weights[kept])
-    return _explained(decided(links[links["probability"] >= PLAUSIBLE], precision, many_to_one), judging, lefts, rights)
+    known = _known(lefts.labels[rows[kept]], rights.labels[columns[kept]], list(confirmed), list(rejected), many_to_one)
+    links["probability"] = probabilities(Contest(rows[kept], columns[kept], *sizes, many_to_one), weights[kept], known)
+    links = links[(links["probability"] >= PLAUSIBLE) & (known == 0)]
+    return _explained(decided(links, precision, many_to_one), judging, lefts, rights)
+
+
+def _known(
+    left: NDArray[np.int64],
+    right: NDArray[np.int64],
+    confirmed: list[tuple[int, int]],
+    rejected: list[tuple[int, int]],
+    many_to_one: bool,
+) -> NDArray[np.float64]:
+    """What the verdicts add to each pair's log ratio."""
+    known = np.zeros(len(left))
+    if confirmed or rejected:
+        pairs, taken = pd.MultiIndex.from_arrays([left, right]), np.reshape(confirmed, (-1, 2))
+        rivals = np.isin(left, taken[:, 0]) | (np.isin(right, taken[:, 1]) & (not many_to_one))
+        known[rivals | pairs.isin(rejected)] = -np.inf
+        known[pairs.isin(confirmed)] = np.inf
+    return known
 
 
 def _weights(judging: Judge, pairs: tuple[Numbers, Numbers]) -> NDArray[np.float64]:

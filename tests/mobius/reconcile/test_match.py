@@ -175,6 +175,17 @@ def test_every_row_of_two_untidy_exports_is_matched_or_unmatched(mobius):
     assert out["probability"].astype(float).is_monotonic_decreasing
 
 
+def test_true_verdicts_do_not_send_accepted_links_back_to_review(mobius):
+    command = ("match", *write_exports(Path(), 3000, seed=2), "--keep", "name")
+    mobius(*command, "--out", "one.csv")
+    first = read_table("one.csv")
+    asked = (first["decision"] == "review") & (first["probability"].astype(float) > 0.2)
+    verdicts = (first["left_Name"] == first["right_name"]).map({True: "yes", False: "no"})
+    write_table(first.assign(verdict=verdicts.where(asked, "")), "one.csv")
+    mobius(*command, "--out", "two.csv", "--decided", "one.csv")
+    assert len(pairs("one.csv") - pairs("two.csv")) <= 5
+
+
 def test_notes_are_carried_along_and_never_overwritten(mobius):
     mobius(*MATCH, "--out", "one.csv")
     first = read_table("one.csv")
