@@ -40,7 +40,8 @@ def fetch(connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> "pd.
     )
     with connection.execute(query) as result:
         batches = iter(lambda: result.cursor.fetchmany(ROWS_AT_ONCE), [])
-        table = pa.Table.from_struct_array(pa.chunked_array([pa.array(rows, kinds) for rows in batches], kinds))
+        found = pa.chunked_array([pa.array(rows, kinds) for rows in batches], kinds)
+    table = pa.table(found.flatten(), kinds.names)
     nullable = {pa.int64(): pd.Int64Dtype()}.get
     frame: pd.DataFrame = table.to_pandas(types_mapper=nullable if _has_nulls(table) else None)
     return frame

@@ -15,10 +15,11 @@ from labeling.pairing import draw_pairs
 from labeling.selection import EVERYTHING, Selection, check_names, select_accounts
 
 log = logging.getLogger(__name__)
+TEST_SHARE = 0.3
 
 
 def build(
-    engine: sa.Engine, name: str, selection: Selection = EVERYTHING, seed: int = 0, test_share: float = 0.3
+    engine: sa.Engine, name: str, selection: Selection = EVERYTHING, seed: int = 0, test_share: float = TEST_SHARE
 ) -> Dataset:
     """Draw a dataset and store it. Building the same one again changes nothing."""
     datasets.check_name(name)
@@ -35,7 +36,7 @@ def build(
 
 
 def draw(
-    engine: sa.Engine, name: str, selection: Selection = EVERYTHING, seed: int = 0, test_share: float = 0.3
+    engine: sa.Engine, name: str, selection: Selection = EVERYTHING, seed: int = 0, test_share: float = TEST_SHARE
 ) -> Dataset:
     """The dataset that today's links give, not yet stored."""
     if not 0 < test_share < 1:
@@ -46,10 +47,11 @@ def draw(
     log.info(f"Drawing pairs for {count:,} identities")
     pairs = draw_pairs(accounts, seed, test_share) if count else None
     if pairs is None or pairs["side"].nunique() < 2:
-        remedy = "Import or crawl more links" + ("" if selection == EVERYTHING else ", select more of them")
+        remedy = "Import or crawl more links" + ("" if selection == EVERYTHING else ", or select more of them")
+        remedy += "" if test_share == TEST_SHARE else ", or bring --test-share nearer to 0.5"
         raise MobiusError(
-            f"Too few identities for the dataset {name}: {count:,} with two or more accounts, "
-            f"and the training and test sides each need two that share a site. {remedy}, or split more evenly."
+            f"Too few identities for a dataset: {count:,} with two or more accounts, "
+            f"and the training and test sides each need two that share a site. {remedy}."
         )
     dropped["no eligible negative"] = len(accounts) - len(pairs) // 2
     return Dataset(
