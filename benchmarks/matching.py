@@ -6,24 +6,29 @@ rows whose best link is their true partner, among those that have one.
 
 import time
 from collections.abc import Callable
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Command, Peer, Row, inputs, mobius
+from training.letters import Owners
 
 USUAL, SAMPLED_ROWS = 100_000, 1_000
 Work = Callable[[], object]
 
 
-def recall(left: pd.Series, right: pd.Series, size: int) -> dict[str, float]:
+def recalls(left: pd.Series, right: pd.Series, size: int) -> dict[str, float]:
     """Of links given by their two ids, best first."""
     from training.evaluation.linking import best_first
 
-    links = best_first(pd.DataFrame({"left": left.array, "right": right.array, "score": -np.arange(len(left))}))
-    found = np.cumsum((links["left"] == links["right"]).to_numpy())
+    links = pd.DataFrame({"left": left.array, "right": right.array, "score": -np.arange(len(left))})
+    found = np.cumsum(best_first(links).eval("left == right").to_numpy())
     precise = found >= 0.99 * np.arange(1, len(found) + 1)
-    return {"recall": found[precise].max(initial=0) / inputs.left(size)["id"].isin(inputs.right(size)["id"]).sum()}
+    return {
+        "recall": found[precise].max(initial=0) / inputs.left(size)["id"].isin(inputs.right(size)["id"]).sum(),
+        "top recall": sampled(size)["id"].isin(links.drop_duplicates("left").query("left == right")["left"]).mean(),
+    }
 
 
 def sampled(size: int) -> pd.DataFrame:
@@ -35,11 +40,7 @@ def sampled(size: int) -> pd.DataFrame:
 def by_command(size: int) -> Command:
     def figures() -> dict[str, float]:
         links = pd.read_csv("links.csv", usecols=["left_id", "right_id"], dtype=str)
-        best = links.drop_duplicates("left_id").query("left_id == right_id")["left_id"]
-        return {
-            **recall(links["left_id"], links["right_id"], size),
-            "top recall": sampled(size)["id"].isin(best).mean(),
-        }
+        return recalls(links["left_id"], links["right_id"], size)
 
     lists = (inputs.file(side, size, ".csv") for side in (inputs.left, inputs.right))
     return mobius("match", *lists, "--out", "links.csv", figures=figures)
@@ -83,31 +84,44 @@ def tf_idf(size: int) -> Work | None:
         vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 3), dtype=np.float32).fit_transform(names)
         best = sp_matmul_topn(vectors[:size], vectors[size:].T, top_n=10, threshold=0.3, n_threads=2).tocoo()
         order, seconds = np.argsort(-best.data, kind="stable"), time.perf_counter() - start
-        return {"seconds": seconds, **recall(left["id"].iloc[best.row[order]], right["id"].iloc[best.col[order]], size)}
+        return {
+            "seconds": seconds,
+            **recalls(left["id"].iloc[best.row[order]], right["id"].iloc[best.col[order]], size),
+        }
 
     return work
 
 
 def every_pair(size: int) -> Work:
-    """The same model with no shortlist, on the sampled rows. A row is given up as soon as a rival beats its partner."""
-    from training import model_file
-    from training.letters import Owners
-    from training.matching.judges import judge
+    """The same match, but the sampled rows are weighed against every right name, and not only their shortlists."""
+    from mobius import load_model
+    from training.matching import linking
+    from training.matching.calibration import contenders
     from training.workers import spans, threads
 
-    left, right = inputs.left(size), inputs.right(size)
-    numbers, names = pd.factorize(pd.concat([left["username"], right["username"]]))
-    sides = (Owners.of(np.arange(size), side) for side in np.split(numbers, 2))
-    judging = judge(model_file.load(model_file.STARTER), names.tolist(), *sides)
-    ids = sampled(size)["id"]
-    partners = np.column_stack([pd.Index(side["id"]).get_indexer(ids) for side in (left, right)]).astype(np.int32)
+    model, left, right = load_model("starter"), inputs.left(size), inputs.right(size)
+    shortlist, spell = linking.shortlist, mock.Mock(wraps=linking.spell)
 
-    def wins(_: None, pair: np.ndarray) -> bool:
-        weight = judging.weights(pair[:1], pair[1:])[0]
-        parts = (np.arange(*span, dtype=np.int32) for span in spans(size, 50_000))
-        return all(judging.weights(np.full_like(part, pair[0]), part).max() <= weight for part in parts)
+    def unabridged(letters: object, lefts: Owners, rights: Owners, *options: object) -> np.ndarray:
+        (names,) = spell.call_args.args
+        judging = linking.judge(model.fitted, names, lefts, rights)
 
-    return lambda: {"top recall": float(np.mean(list(threads(wins, None, partners))))}
+        def rivals(_: None, row: int) -> np.ndarray:
+            parts = (np.arange(*span, dtype=np.int32) for span in spans(rights.size, 50_000))
+            weights = np.concatenate([judging.weights(np.full_like(part, row), part) for part in parts])
+            return row << 32 | np.flatnonzero(contenders(weights, size))
+
+        asking = np.flatnonzero(np.isin(lefts.names, pd.Index(names).get_indexer(sampled(size)["username"])))
+        rows, columns = shortlist(letters, lefts, rights, *options)
+        keys = np.unique(np.concatenate([rows.astype(np.int64) << 32 | columns, *threads(rivals, None, asking)]))
+        return np.array([keys >> 32, keys], np.int32)
+
+    def work() -> dict[str, float]:
+        with mock.patch.multiple(linking, shortlist=unabridged, spell=spell):
+            links = model.match(left, right)
+        return recalls(links["left_id"], links["right_id"], size)
+
+    return work
 
 
 ROWS = [
@@ -119,7 +133,7 @@ ROWS = [
         ours={"command": by_command, "Python": by_python},
         peers=[
             Peer("RapidFuzz `cdist`", jaro_winkler, faster=10),
-            Peer("TF-IDF, `sparse_dot_topn`", tf_idf, faster=2, no_lower="recall"),
+            Peer("TF-IDF, `sparse_dot_topn`", tf_idf, faster=2, no_lower="top recall"),
             Peer("every pair of 1,000 rows", every_pair, no_lower="top recall", slack=0.01),
         ],
         growth=25,

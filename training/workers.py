@@ -1,5 +1,6 @@
 """Running one function over many chunks, on this machine's cores."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -36,8 +37,10 @@ def threads(function: Callable[[Shared, Chunk], Result], shared: Shared, chunks:
         pool.shutdown(cancel_futures=True)
 
 
-def spans(count: int, size: int) -> Iterator[tuple[int, int]]:
-    """The starts and stops that cut `count` items into chunks of `size`."""
+def spans(count: int, most: int) -> Iterator[tuple[int, int]]:
+    """The starts and stops that cut `count` items into even chunks of up to `most`, which keep every thread busy."""
+    cores = numba.config.NUMBA_NUM_THREADS
+    size = max(math.ceil(count / (cores * math.ceil(max(count, 1) / most / cores))), math.ceil(most / 8))
     return ((start, min(start + size, count)) for start in range(0, count, size))
 
 

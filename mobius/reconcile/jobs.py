@@ -22,7 +22,7 @@ from training.workers import Workers, threads
 
 log = logging.getLogger(__name__)
 
-MANY_NAMESAKES = 10
+MANY_NAMESAKES, MEMBERS_PER_NAMESAKE = 10, 500  # a long list has many true namesakes
 
 
 @dataclass(frozen=True)
@@ -135,13 +135,14 @@ def _read(file: ListFile, side: str, options: Options) -> Members:
 
 def _warn_of_odd_usernames(side: Members) -> None:
     """The wrong column, or a remark such as "ask her" in place of a username, would otherwise pass unseen."""
-    holders = side.cells.loc[side.cells["username"] != "", ["owner", "username"]].drop_duplicates()["username"]
-    counts = holders.value_counts()
-    if counts.empty:
+    cells, many = side.cells, max(MANY_NAMESAKES, side.count // MEMBERS_PER_NAMESAKE)
+    uses = cells["username"][cells["username"] != ""].value_counts(sort=False)
+    holders = cells[cells["username"].isin(uses.index[uses >= many])].groupby("username")["owner"].nunique()
+    if uses.empty:
         log.warning("%s has no usable username in %s.", side.source, ", ".join(side.username_columns))
-    elif shared := counts.index[counts >= MANY_NAMESAKES].tolist():
+    elif shared := holders[holders >= many].sort_values(ascending=False).index.tolist():
         remedy = "Blank the cells that hold a remark and no username."
-        log.warning("%s: %s or more members share %s. %s", side.source, MANY_NAMESAKES, listed(shared, 5), remedy)
+        log.warning("%s: %s or more members share %s. %s", side.source, many, listed(shared, 5), remedy)
 
 
 def _matched(

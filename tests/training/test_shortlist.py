@@ -24,6 +24,11 @@ def test_swapped_words_are_found_among_names_that_share_either():
     assert (0, 0) in shortlisted(["marrow.fennel", *crowd], ["fennel_marrow7", *crowd], 1)
 
 
+def test_an_initial_picks_its_name_among_many_who_share_the_surname():
+    crowd = [f"{given}.zorblat" for given in ("al", "bo", "cy", "ed", "jo", "li", "mo", "vi")]
+    assert shortlisted(["kzorblat6"], ["kerstin.zorblat", *crowd * 7], 1) == [(0, 0)]
+
+
 def test_names_with_nothing_in_common_are_not_shortlisted():
     assert shortlisted(["abc"], ["xyz"], 5) == []
 

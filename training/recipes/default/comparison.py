@@ -6,9 +6,9 @@ The shorter name always comes first, so the features do not depend on which is t
 import numpy as np
 from numpy.typing import NDArray
 
+from training.arithmetic import log2, lowest, ones
 from training.compiled import bare_kernel, inline, signed
 from training.letters import BASE, LONGEST, START
-from training.recipes.default.arithmetic import log2, lowest, ones
 from training.recipes.default.copying import copy_bits
 from training.recipes.default.population import KEPT, ORDER, OWNERS, VARIED, find
 from training.recipes.default.profiles import BITS, BOUNDARY, FAMILY, GENERAL, GIVEN, WORD, Profiles, total

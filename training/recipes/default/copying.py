@@ -7,8 +7,8 @@ mostly where tokens begin. The forward algorithm visits only the positions at wh
 import numpy as np
 from numpy.typing import NDArray
 
+from training.arithmetic import log2, lowest
 from training.compiled import inline
-from training.recipes.default.arithmetic import log2, lowest
 from training.recipes.default.profiles import BOUNDARY, ODDS, STARTS
 from training.recipes.default.tiles import Masks, Name
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from training.arithmetic import log2
 from training.compiled import bare_kernel, inline, signed
 from training.letters import BASE, START, Letters
 from training.recipes import Arrays
 from training.recipes.default import tokens
-from training.recipes.default.arithmetic import log2
 from training.recipes.default.population import KEY, ORDER, OWNERS, REST, SHORTEST, Population, find
 from training.workers import Workers, one_thread, spans
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from training.arithmetic import lowest, ones, stretch
 from training.compiled import inline
 from training.letters import Letters
-from training.recipes.default.arithmetic import lowest, ones, stretch
 from training.recipes.default.profiles import BOUNDARY
 
 Masks = NDArray[np.int64]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from training.arithmetic import stretch
 from training.compiled import inline, kernel
 from training.letters import ALPHABET, BASE, LONGEST
-from training.recipes.default.arithmetic import stretch
 from training.recipes.default.evidence import Evidence
 from training.recipes.default.profiles import BITS, Profiles, total
 from training.recipes.default.storage import COLUMN

@@ -1,4 +1,4 @@
-"""Small steps on bits and logarithms that the default recipe's kernels share."""
+"""Small steps on bits and logarithms that kernels share."""
 
 from typing import Any
 
