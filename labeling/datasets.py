@@ -4,6 +4,7 @@ import hashlib
 import io
 import re
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from labeling.selection import Selection
 
 PAIRS_PER_PART = 250_000
 LONGEST_NAME = 100
+_DIGESTED = ["side", "label", "candidate", "priors"]
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,19 @@ class Dataset:
 
 def digest_of(pairs: pd.DataFrame) -> str:
     """The SHA-256 of the sorted lines `side, label, candidate, priors`, with tabs between and a newline after."""
-    text = pa.large_string()
-    fields = [pa.array(pairs[column]).cast(text) for column in ("side", "label", "candidate", "priors")]
-    lines = pc.binary_join_element_wise(*fields, pa.scalar("\t", text)).sort()
     digest = hashlib.sha256()
-    for start in range(0, len(lines), PAIRS_PER_PART):
-        digest.update("\n".join([*lines[start : start + PAIRS_PER_PART].to_pylist(), ""]).encode())
+    groups = (group for _, group in pairs[_DIGESTED].groupby(["side", "label"]))
+    with ThreadPoolExecutor() as pool:  # sorting is most of the work, and each group sorts apart from the others
+        for lines in pool.map(_sorted_lines, groups):
+            for start in range(0, len(lines), PAIRS_PER_PART):
+                digest.update("\n".join([*lines[start : start + PAIRS_PER_PART].to_pylist(), ""]).encode())
     return digest.hexdigest()
+
+
+def _sorted_lines(pairs: pd.DataFrame) -> pa.Array:
+    text = pa.large_string()
+    fields = [column.cast(text) for column in pa.table(pairs).select(_DIGESTED).combine_chunks().columns]
+    return pc.binary_join_element_wise(*fields, pa.scalar("\t", text)).sort()
 
 
 def amended(dataset: Dataset, account_ids: Collection[int]) -> Dataset:
