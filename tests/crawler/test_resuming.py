@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,8 @@ SECOND_PAGE |= {"discourse": "page=1", "directory": "start=10"}
 
 def start_crawl(source, site, database="mobius.db"):
     command = [sys.executable, "-m", "mobius", "--db", database, "crawl", source, *seeds_of(site), "--delay", "0"]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a suite run in the background ignores it
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c)
 
 
 def wait_for_requests(site, count, process):
