@@ -36,29 +36,28 @@ def shortlist(
     letters: Letters, left: Owners, right: Owners, size: int, workers: Workers = threads
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Sorted pairs of a left and a right owner, in which either is among the `size` most like the other."""
-    found = []
+    found: list[NDArray[np.int64]] = []
     indexes = list(threads(_index, letters, [right.names, left.names]))
-    for index, asking, answering in zip(indexes, (left, right), (right, left), strict=True):
+    sides = (left, left.numbers().astype(np.int64) << 32), (right, right.numbers().astype(np.int64))
+    for index, (asking, askers), (answering, answers) in zip(indexes, sides, sides[::-1], strict=True):
         if len(asking.names) > 50 * len(answering.names):
             continue  # the short list's own search finds its partners; the long list's would add only weak rivals
-        askers, answers = asking.numbers().astype(np.int64), answering.numbers().astype(np.int64)
-        chunks = spans(len(asking.names), QUERIES_PER_CHUNK)
-        for queries, entries in workers(_ask, (letters, index, asking.names, size), chunks):
-            rows, columns = askers[queries], answers[entries]
-            found.append(rows << 32 | columns if asking is left else columns << 32 | rows)
+        chunks = ((asking.names[a:b], askers[a:b]) for a, b in spans(len(askers), QUERIES_PER_CHUNK))
+        found += workers(_ask, (letters, index, answers, size), chunks)
     keys = np.concatenate(found)
     del found
     keys.sort()
-    keys = keys[np.diff(keys, prepend=-1) != 0]
+    keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
 def _ask(
-    shared: tuple[Letters, Index, NDArray[np.int32], int], span: tuple[int, int]
-) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    letters, index, names, size = shared
-    best = _search(letters, index, names[span[0] : span[1]], size)
-    return np.nonzero(best >= 0)[0] + span[0], best[best >= 0]
+    shared: tuple[Letters, Index, NDArray[np.int64], int], queries: tuple[NDArray[np.int32], NDArray[np.int64]]
+) -> NDArray[np.int64]:
+    """The pairs that some names find, each with the left owner in its upper half and the right one in its lower."""
+    (letters, index, answers, size), (names, askers) = shared, queries
+    best = _search(letters, index, names, size)
+    return np.asarray(askers[:, None] | answers[best])[best >= 0]
 
 
 @inline

@@ -137,7 +137,7 @@ def _warn_of_odd_usernames(side: Members) -> None:
     """The wrong column, or a remark such as "ask her" in place of a username, would otherwise pass unseen."""
     cells, many = side.cells, max(MANY_NAMESAKES, side.count // MEMBERS_PER_NAMESAKE)
     uses = cells["username"][cells["username"] != ""].value_counts(sort=False)
-    holders = cells[cells["username"].isin(uses.index[uses >= many])].groupby("username")["owner"].nunique()
+    holders = cells[cells["username"].isin(uses.index[uses.to_numpy() >= many])].groupby("username")["owner"].nunique()
     if uses.empty:
         log.warning("%s has no usable username in %s.", side.source, ", ".join(side.username_columns))
     elif shared := holders[holders >= many].sort_values(ascending=False).index.tolist():

@@ -1,6 +1,7 @@
 """A member list, with its rows grouped by owner and its usernames cleaned."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -65,8 +66,11 @@ def members(
         username_columns = [columns.username_column(frame, source, option.format(side, "username"), id_column)]
     id_column = id_column or columns.id_column(frame, source, option.format(side, "id"), username_columns)
 
-    ids, owners = _owners(frame, id_column, username_columns[0])
-    cells = pd.concat([_cells(frame[column], owners) for column in username_columns], ignore_index=True)
+    with ThreadPoolExecutor(1) as pool:  # Arrow sorts the ids while Python cleans the usernames
+        numbering = pool.submit(_owners, frame, id_column, username_columns[0])
+        cells = pd.concat([_cells(frame[column]) for column in username_columns], ignore_index=True)
+    ids, owners = numbering.result()
+    cells["owner"] = owners[cells["row"]]
     sizes = np.bincount(cells["owner"][cells["username"] != ""], minlength=1)
     if sizes.max() > MAX_PRIORS:
         crowded = ids.iloc[int(np.argmax(owners == sizes.argmax()))]
@@ -93,6 +97,6 @@ def _owners(frame: pd.DataFrame, id_column: str | None, username_column: str) ->
     return ids, keys.factorize(sort=True)[0].astype(np.int64)
 
 
-def _cells(column: pd.Series, owners: NDArray[np.int64]) -> pd.DataFrame:
+def _cells(column: pd.Series) -> pd.DataFrame:
     typed = text_of(column).reset_index(drop=True)
-    return read_usernames(typed).assign(row=np.arange(len(typed)), owner=owners, typed=typed)
+    return read_usernames(typed).assign(row=np.arange(len(typed)), typed=typed)
