@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PLAIN = r"[A-Za-z0-9_-]{1,49}(?:\.[A-Za-z0-9_-]{1,49})?"
-_ARROW_PLACEHOLDER = re.sub(r"\\u(....)", r"\\x{\1}", PLACEHOLDER.pattern)  # Arrow spells such escapes its own way
 _MEMBER_PATH = re.compile(
     r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
     re.IGNORECASE,
@@ -83,7 +82,7 @@ def read_usernames(values: "pd.Series[str]") -> "pd.DataFrame":
     Most cells hold a plain name that only needs lower case, and Arrow picks those out.
     """
     found = values.str.lower().to_frame("username").assign(reason="")
-    untidy = ~values.str.fullmatch(_PLAIN) | found["username"].str.fullmatch(f"(?:{_ARROW_PLACEHOLDER})")
+    untidy = ~values.str.fullmatch(_PLAIN) | found["username"].str.fullmatch(f"(?:{PLACEHOLDER.pattern})")
     read = list(map(read_username, values[untidy].tolist()))
     found.loc[untidy, "username"] = [each.username if isinstance(each, Account) else "" for each in read]
     found.loc[untidy, "reason"] = [each.reason if isinstance(each, Dropped) else "" for each in read]

@@ -1,5 +1,6 @@
 """Opening a text file in whichever encoding it was saved."""
 
+import math
 from pathlib import Path
 from typing import TextIO
 
@@ -17,7 +18,7 @@ def encoding_of(path: Path) -> str:
             pass
         if b"\0" not in sample:
             sample += file.readline(_SAMPLE_BYTES)
-    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     # The library ranks by how language-like the text is, which usernames are not. Valid UTF-8 is UTF-8.
     best = next((match for match in matches if "utf_8" in match.could_be_from_charset), matches.best())
     if best is None or "\0" in str(best):

@@ -109,3 +109,9 @@ def test_workbook_limits(monkeypatch):
         write_table(pd.DataFrame({"text": ["a", "b", "c"]}), "t.xlsx")
     with pytest.raises(MobiusError, match="Row 2 has a cell of over"):
         write_table(pd.DataFrame({"text": ["a" * (sheets.LONGEST_CELL + 1)]}), "t.xlsx")
+
+
+@pytest.mark.parametrize("text", ["\x19\x91", "\x91\x92\x93", "¤¦¨ßÿÇ"])
+def test_valid_utf_8_is_never_too_odd_to_be_utf_8(text):
+    write_table(pd.DataFrame({"id": [text]}), "t.csv")
+    assert read_table("t.csv", ["id"])["id"].tolist() == [text]
