@@ -10,12 +10,11 @@ from db.engine import reading, writing
 from db.errors import MobiusError
 from db.schema import Ledger
 from labeling import datasets, identities, tombstones
-from labeling.datasets import Dataset
+from labeling.datasets import TEST_SHARE, Dataset
 from labeling.pairing import draw_pairs
 from labeling.selection import EVERYTHING, Selection, check_names, select_accounts
 
 log = logging.getLogger(__name__)
-TEST_SHARE = 0.3
 
 
 def build(

@@ -22,7 +22,7 @@ from labeling.selection import Selection
 
 PAIRS_PER_PART = 250_000
 LONGEST_NAME = 100
-_DIGESTED = ["side", "label", "candidate", "priors"]
+TEST_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Dataset:
     seed: int
     selection: Selection | None
     pairs: pd.DataFrame
-    test_share: float = 0.3
+    test_share: float = TEST_SHARE
     dropped: dict[str, int] = field(default_factory=dict)
     amended: bool = False
     automatic: bool = False
@@ -46,7 +46,7 @@ class Dataset:
 def digest_of(pairs: pd.DataFrame) -> str:
     """The SHA-256 of the sorted lines `side, label, candidate, priors`, with tabs between and a newline after."""
     digest = hashlib.sha256()
-    groups = (group for _, group in pairs[_DIGESTED].groupby(["side", "label"]))
+    groups = (group for _, group in pairs[["side", "label", "candidate", "priors"]].groupby(["side", "label"]))
     with ThreadPoolExecutor() as pool:  # sorting is most of the work, and each group sorts apart from the others
         for lines in pool.map(_sorted_lines, groups):
             for start in range(0, len(lines), PAIRS_PER_PART):
@@ -56,7 +56,9 @@ def digest_of(pairs: pd.DataFrame) -> str:
 
 def _sorted_lines(pairs: pd.DataFrame) -> pa.Array:
     text = pa.large_string()
-    fields = [column.cast(text) for column in pa.table(pairs).select(_DIGESTED).combine_chunks().columns]
+    fields = [
+        column.cast(text) for column in pa.Table.from_pandas(pairs, preserve_index=False).combine_chunks().columns
+    ]
     return pc.binary_join_element_wise(*fields, pa.scalar("\t", text)).sort()
 
 

@@ -2,7 +2,7 @@
 
 from labeling.sites.addresses import page_key
 from labeling.sites.handles import is_placeholder, plain_text
-from labeling.sites.members import accounts_named, hosted_account, read_username
+from labeling.sites.members import accounts_named, hosted_account, read_username, read_usernames
 from labeling.sites.readings import Account, Dropped, Lead, Reading
 from labeling.sites.table import SITES, Site, is_website_label, profile_url, site_named
 from labeling.sites.values import read_value, read_values
@@ -22,6 +22,7 @@ __all__ = [
     "plain_text",
     "profile_url",
     "read_username",
+    "read_usernames",
     "read_value",
     "read_values",
     "site_named",

@@ -15,7 +15,7 @@ from labeling.sites.values import address_in, read_value
 if TYPE_CHECKING:
     import pandas as pd
 
-_PLAIN = r"[A-Za-z0-9_-]{1,49}(?:\.[A-Za-z0-9_-]{1,49})?"
+_PLAIN = r"[A-Za-z0-9_-]{1,49}(?:\.[A-Za-z0-9_-]{1,49})?"  # never longer than LONGEST_USERNAME
 _MEMBER_PATH = re.compile(
     r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
     re.IGNORECASE,

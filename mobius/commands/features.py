@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from labeling.counts import counted
 from mobius.commands.options import Cluster, Json, ModelChoice, database_url
 from mobius.terminal import say, say_json
 
@@ -53,6 +54,6 @@ def features(
     if json:
         say_json({"pairs": count, "features": len(chosen.names), "set": set_name, "out": out, "model": models})
         return
-    say(f"Wrote {len(chosen.names)} features of {count:,} {'pair' if count == 1 else 'pairs'} to {out}.")
+    say(f"Wrote {len(chosen.names)} features of {counted(count, 'pair')} to {out}.")
     if models:
         say(f"Model: {models}")

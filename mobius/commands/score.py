@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from labeling.counts import counted
 from mobius.commands.options import Cluster, Json, ModelChoice, database_url
 from mobius.terminal import say, say_json
 
@@ -80,7 +81,7 @@ def _score_table(
     if json:
         say_json({"pairs": count, "out": out, "prior": prior, "model": chosen.name})
         return
-    say(f"Wrote {count:,} scored {'pair' if count == 1 else 'pairs'} to {out}, assuming a prior of {prior:g}.")
+    say(f"Wrote {counted(count, 'scored pair')} to {out}, assuming a prior of {prior:g}.")
     say(f"Model: {chosen.name}")
     say(CAUTION)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from db.errors import MobiusError
-from labeling.sites.members import read_usernames
+from labeling.sites import read_usernames
 from mobius.reconcile import columns
 from mobius.tables.cells import cell_text
 from mobius.tables.ids import ids_in

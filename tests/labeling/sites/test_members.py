@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from db.errors import MobiusError
-from labeling.sites import Account, Dropped, accounts_named, hosted_account, read_username
-from labeling.sites.members import read_usernames
+from labeling.sites import Account, Dropped, accounts_named, hosted_account, read_username, read_usernames
 
 
 @pytest.mark.parametrize(
