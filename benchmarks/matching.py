@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Command, Peer, Row, inputs, mobius
-from training.letters import Owners
+from training.text.letters import NameSets
 
 USUAL, SAMPLED_ROWS = 100_000, 1_000
 Work = Callable[[], object]
@@ -20,7 +20,7 @@ Work = Callable[[], object]
 
 def recalls(left: pd.Series, right: pd.Series, size: int) -> dict[str, float]:
     """Of links given by their two ids, best first."""
-    from training.evaluation.linking import best_first
+    from training.evaluation.linkage_task import best_first
 
     links = pd.DataFrame({"left": left.array, "right": right.array, "score": -np.arange(len(left))})
     found = np.cumsum(best_first(links).eval("left == right").to_numpy())
@@ -97,12 +97,12 @@ def every_pair(size: int) -> Work:
     from mobius import load_model
     from training.matching import linking
     from training.matching.calibration import contenders
-    from training.workers import spans, threads
+    from training.runtime.workers import spans, threads
 
     model, left, right = load_model("starter"), inputs.left(size), inputs.right(size)
     shortlist, spell = linking.shortlist, mock.Mock(wraps=linking.spell)
 
-    def unabridged(letters: object, lefts: Owners, rights: Owners, *options: object) -> np.ndarray:
+    def unabridged(letters: object, lefts: NameSets, rights: NameSets, *options: object) -> np.ndarray:
         (names,) = spell.call_args.args
         judging = linking.judge(model.fitted, names, lefts, rights)
 

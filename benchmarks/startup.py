@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from benchmarks.harness import Command, Peer, Row, mobius
-from training.model_file import STARTER
+from training.recipes.model_file import STARTER
 
 
 def import_pandas(_: int) -> Command:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from benchmarks.harness import Command, Peer, Row, inputs, mobius
 from db import revisions
 from db.engine import open_database, upgrade
-from labeling.building import build
+from labeling.datasets.building import build
 from mobius.imports.taking import import_tables
 
 DATABASE = "mobius.db"

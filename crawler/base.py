@@ -21,7 +21,7 @@ from crawler.store import Store
 from crawler.summary import Summary
 from db.engine import open_database
 from db.errors import MobiusError
-from db.schema import now
+from db.tables.schema import now
 
 log = logging.getLogger(__name__)
 Job = AsyncIterator[Visit]

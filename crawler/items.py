@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from scrapy import Request
 
-from db.crawl_state import Pass
-from labeling.profiles import Profile
+from db.stores.crawl_state import Pass
+from labeling.intake.crawled import Profile
 from labeling.sites import Account, Dropped
 
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from crawler.base import MOST_VALUES, Job, parsing
 from crawler.errors import DisallowedError, GoneError, PageError, RefusalError, UnreadableError
 from crawler.items import Member, Page, Visit
-from db.crawl_state import Pass
-from db.schema import now
-from labeling.profiles import Profile
+from db.stores.crawl_state import Pass
+from db.tables.schema import now
+from labeling.intake.crawled import Profile
 from labeling.sites import Account, Dropped
 
 if TYPE_CHECKING:

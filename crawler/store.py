@@ -7,13 +7,14 @@ import sqlalchemy as sa
 
 from crawler.items import Visit
 from crawler.summary import Summary
-from db import crawl_state
 from db.connections import is_sqlite
 from db.engine import reading, writing
-from db.schema import now
-from labeling import aliases, identities, leads, profiles, runs, tombstones
-from labeling.keys import hashed
-from labeling.profiles import Profile
+from db.stores import crawl_state
+from db.tables.schema import now
+from labeling.identities import aliases, settling, tombstones
+from labeling.identities.keys import hashed
+from labeling.intake import crawled, leads, runs
+from labeling.intake.crawled import Profile
 from labeling.sites import Account, page_key
 
 URLS_AT_ONCE = 5_000
@@ -76,7 +77,7 @@ class Store:
     def absentees(self, listing: str, since: datetime) -> dict[str, Account]:
         """The owners with links who were found in a listing before a moment, but not since, by their addresses."""
         with reading(self.engine) as connection:
-            return profiles.absentees(connection, self.run, listing, since)
+            return crawled.absentees(connection, self.run, listing, since)
 
     def pause_left(self, host: str) -> float:
         """The seconds that remain of a pause which the host asked of an earlier run."""
@@ -104,18 +105,18 @@ class Store:
         with writing(self.engine) as connection:
             if is_sqlite(connection):
                 connection.exec_driver_sql(f"PRAGMA cache_size = -{CACHE_KIB}")
-            taken = profiles.take_profiles(connection, self.run, seen) if seen else None
+            taken = crawled.take_profiles(connection, self.run, seen) if seen else None
             crawl_state.save_visits(connection, self.source, pages)
             for listing, progress in dict(passes).items():
                 crawl_state.save_pass(connection, self.source, self.key(listing), progress)
             absent = sum(
-                profiles.retract_absent(connection, self.run, listing, progress.started_at)
+                crawled.retract_absent(connection, self.run, listing, progress.started_at)
                 for listing, progress in passes
                 if progress.cursor is None and progress.whole
             )
             self.unsettled += len(seen)
-            if self.unsettled >= identities.OWNERS_AT_ONCE:  # so that little is left to do after Ctrl-C
-                identities.settle(connection)
+            if self.unsettled >= settling.OWNERS_AT_ONCE:  # so that little is left to do after Ctrl-C
+                settling.settle(connection)
                 self.unsettled = 0
         self.summary.retracted += absent
         if taken:

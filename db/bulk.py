@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from db.connections import is_sqlite
-from db.schema import Base
+from db.tables.schema import Base
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -55,7 +55,7 @@ def migrate(connection: sa.Connection, revision: str) -> None:
 
 def all_tables() -> sa.MetaData:
     """The tables that the modules of this package declare."""
-    from db.schema import Base
+    from db.tables.schema import Base
 
     for module in pkgutil.iter_modules(db.__path__, "db."):
         importlib.import_module(module.name)

@@ -6,21 +6,26 @@ from typing import TYPE_CHECKING
 from db.errors import MobiusError
 
 if TYPE_CHECKING:
-    from mobius.features import featurize
-    from mobius.model import Model, load_model
-    from mobius.transformer import UsernameFeatures
+    from mobius.api.feature_tables import featurize
+    from mobius.api.loaded_model import Model, load_model
+    from mobius.api.transformer import UsernameFeatures
 
 __all__ = ["MobiusError", "Model", "UsernameFeatures", "featurize", "load_model"]
 
 # Imported on first use, because the command line starts here too and must not wait for pandas.
-_MODULES = {"Model": "model", "UsernameFeatures": "transformer", "featurize": "features", "load_model": "model"}
+_MODULES = {
+    "Model": "loaded_model",
+    "UsernameFeatures": "transformer",
+    "featurize": "feature_tables",
+    "load_model": "loaded_model",
+}
 
 if not TYPE_CHECKING:  # so that type checkers still report a misspelt name
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -8,22 +8,11 @@ from typing import Annotated
 
 import typer
 
-from db.errors import MobiusError
-from mobius import terminal
-from mobius.commands import (
-    crawl,
-    database,
-    dataset,
-    demo,
-    features,
-    imports,
-    links,
-    match,
-    models,
-    reports,
-    score,
-    train,
-)
+from mobius import MobiusError, terminal
+from mobius.commands import demo
+from mobius.commands.applying import match, score
+from mobius.commands.collecting import crawl, database, dataset, imports, links
+from mobius.commands.learning import features, models, reports, train
 from mobius.commands.options import help_if_bare
 
 MISPLACED = {

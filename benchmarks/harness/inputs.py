@@ -49,9 +49,9 @@ def _kept(maker: Maker) -> Maker:
 @_kept
 def people(count: int) -> pd.DataFrame:
     """Columns identity, name, site and username, with two rows or more for each of `count` people."""
-    from training import invented
+    from training import synthetic
 
-    return invented.people(count, SEED)
+    return synthetic.people(count, SEED)
 
 
 @_kept

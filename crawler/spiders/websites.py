@@ -16,7 +16,7 @@ from crawler.manners.noindex import says_noindex
 from crawler.manners.pace import WIDTH_WITHOUT_DELAY
 from db.engine import exists
 from db.errors import MobiusError
-from labeling.profiles import Profile
+from labeling.intake.crawled import Profile
 from labeling.sites import Account, read_value
 
 NO_SEED = "The websites spider has no seed, and no lead is stored. Give it home pages to read."

@@ -8,7 +8,7 @@ from random import Random
 import xlsxwriter
 
 from mobius.tables import whole_file
-from training.invented import people
+from training.synthetic import people
 
 _GAPS = ("", "N/A", "-", "deleted")
 _OLD_FORMS = ("{}", "{}", "{}", "@{}", " {} ", "https://forum.example/u/{}")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from db.errors import MobiusError
+from mobius import MobiusError
 
 MANIFEST = ".mobius-demo.json"
 OUTPUTS = (

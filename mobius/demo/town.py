@@ -5,7 +5,7 @@ from random import Random
 
 from labeling.sites import profile_url
 from mobius.demo.stand_ins import Discourse, HomePages, Markup, Mastodon, Resident, home_page
-from training.invented import people
+from training.synthetic import people
 
 HANDLE_DOMAIN = "social.example"
 FORUM_SIZE = 300

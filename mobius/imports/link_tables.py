@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from db.errors import MobiusError
 from labeling.sites import Account, is_website_label, read_value, read_values, site_named
+from mobius import MobiusError
 from mobius.tables import read_table
 from mobius.tables.header import column_key, listed, rows_named
 from mobius.tables.ids import ids_in

@@ -11,9 +11,9 @@ import pandas as pd
 
 from crawler.registries import REGISTRIES, Registry
 from db.engine import open_database, writing
-from db.errors import MobiusError
-from labeling import intake, runs
+from labeling.intake import declarations, runs
 from labeling.sites import read_values
+from mobius import MobiusError
 from mobius.imports.link_tables import LinkTable, named_sites, read_link_table
 from mobius.tables.header import column_key
 
@@ -90,7 +90,7 @@ def _take(url: str, kind: str, batches: Sequence[tuple[str, str, pd.DataFrame]],
         for source, names, values in batches:
             log.info("Storing %s values from %s", f"{len(values):,}", names)
             run = runs.start(connection, source, kind, names)
-            taken = asdict(intake.take_table(connection, run, values, replace=replace))
+            taken = asdict(declarations.take_table(connection, run, values, replace=replace))
             runs.finish(connection, run, counts={key: count for key, count in taken.items() if key != "dropped"})
             reports.append({"run": run.id, "source": source, "values": len(values), **taken})
     return reports

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from db.errors import MobiusError
+from mobius import MobiusError
 
 
 @contextmanager

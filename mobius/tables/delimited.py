@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from db.errors import MobiusError
+from mobius import MobiusError
 from mobius.tables.cells import TEXT, Block, unescaped
 from mobius.tables.header import FIRST_ROWS, Wanted, find_header, refuse_late_header, used_positions
 from mobius.tables.text_files import encoding_of, open_text

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from db.errors import MobiusError
+from mobius import MobiusError
 
 HEAD_ROWS = 50
 # Rows past the head are looked at only to tell that a header comes too late.

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from db.errors import MobiusError
+from mobius import MobiusError
 from mobius.tables.cells import TEXT, Block, cell_text, is_text
 from mobius.tables.delimited import read_delimited
 from mobius.tables.header import HEAD_ROWS, Wanted

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from db.errors import MobiusError
+from mobius import MobiusError
 from mobius.tables.cells import Block, as_text, column_of
 from mobius.tables.header import Wanted
 from mobius.tables.text_files import open_text

@@ -13,7 +13,7 @@ from pyarrow import feather
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
-from db.errors import MobiusError
+from mobius import MobiusError
 from mobius.tables.cells import as_text
 from mobius.tables.header import MOST_COLUMNS
 

@@ -6,7 +6,7 @@ from typing import TextIO
 
 from charset_normalizer import from_bytes
 
-from db.errors import MobiusError
+from mobius import MobiusError
 
 _SAMPLE_BYTES = 1 << 16
 

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from db.errors import MobiusError
+from mobius import MobiusError
 from mobius.tables.cells import Block, cell_text, column_of
 from mobius.tables.header import FIRST_ROWS, HEAD_ROWS, Wanted, column_key, find_header, listed, refuse_late_header
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from db.errors import MobiusError
+from mobius import MobiusError
 from mobius.tables.atomic import whole_file
 from mobius.tables.cells import TEXT, as_text, column_of, escaped, is_text
 

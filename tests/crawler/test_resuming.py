@@ -131,7 +131,7 @@ def test_links_and_progress_fail_together(serve, crawl, identities, query, monke
         raise MobiusError("The disk is full.")
 
     with monkeypatch.context() as patch:
-        patch.setattr("db.crawl_state.save_pass", fail)
+        patch.setattr("db.stores.crawl_state.save_pass", fail)
         assert crawl("mastodon", site, check=False).stderr == "Error: The disk is full.\n"
     assert query("SELECT * FROM links") == []
     crawl("mastodon", site)

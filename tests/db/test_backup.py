@@ -4,8 +4,9 @@ import pytest
 
 from db.engine import open_database, reading, writing
 from db.revisions import all_tables
-from labeling import building, runs
-from labeling.forgetting import forget
+from labeling.datasets import building
+from labeling.forgetting.erasing import forget
+from labeling.intake import runs
 from tests.labeling.ground import crawl, crowd, member, people, take
 
 

@@ -1,8 +1,8 @@
 """What forgetting erases of a crawl's progress."""
 
-from db import crawl_state
 from db.engine import open_database, writing
-from db.schema import now
+from db.stores import crawl_state
+from db.tables.schema import now
 
 
 def test_only_a_pass_whose_place_names_the_forgotten_is_erased(database_url):

@@ -14,8 +14,8 @@ from db import connections
 from db.engine import exists, open_database, reading, shown, upgrade, writing
 from db.errors import MobiusError
 from db.location import locate
-from db.schema import Ledger
-from labeling import runs
+from db.tables.schema import Ledger
+from labeling.intake import runs
 from tests.labeling.ground import crawl, crowd, member, people, rows, take
 
 READERS = [

@@ -4,7 +4,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from db.engine import reading, writing
-from labeling import intake, profiles, runs
+from labeling.intake import crawled, declarations, runs
 from labeling.sites import read_value, read_values
 
 
@@ -15,7 +15,7 @@ def take(engine, *owners, source="import", kind="import", replace=False):
     values = read_values(table["value"], table["site"], own_sites=True).assign(owner=table["owner"], address="a.csv")
     with writing(engine) as connection:
         run = runs.start(connection, source, kind, "a.csv")
-        taken = intake.take_table(connection, run, values, replace)
+        taken = declarations.take_table(connection, run, values, replace)
         runs.finish(connection, run)
     return taken
 
@@ -23,19 +23,19 @@ def take(engine, *owners, source="import", kind="import", replace=False):
 def crawl(engine, *seen, source="spider", finish=True):
     with writing(engine) as connection:
         run = runs.start(connection, source, "crawl")
-        taken = profiles.take_profiles(connection, run, seen)
+        taken = crawled.take_profiles(connection, run, seen)
         if finish:
             runs.finish(connection, run)
     return taken
 
 
 def page(url, *hrefs):
-    return profiles.Profile(url, [("", href, False) for href in hrefs])
+    return crawled.Profile(url, [("", href, False) for href in hrefs])
 
 
 def member(name, *hrefs, host="social.example", server=None, verified=False):
     account = read_value(f"@{name}@{server or host}", "mastodon")
-    return profiles.Profile(f"https://{host}/@{name}", [("", href, verified) for href in hrefs], account, host)
+    return crawled.Profile(f"https://{host}/@{name}", [("", href, verified) for href in hrefs], account, host)
 
 
 def rows(engine, sql):

@@ -6,13 +6,14 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from training import invented, model_file
-from training.model import fit
+from training import synthetic
+from training.recipes import model_file
+from training.recipes.model import fit
 
 
 @cache
 def _everyone():
-    return invented.people(900, 5).rename(columns={"username": "value"})[["identity", "site", "value"]]
+    return synthetic.people(900, 5).rename(columns={"username": "value"})[["identity", "site", "value"]]
 
 
 def links(start, stop):

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from training.evaluation.figures import Floats, Ranking
+from training.evaluation.metrics import Floats, Ranking
 from training.evaluation.resampling import estimates
-from training.model import probability
+from training.recipes.model import probability
 
 ABOVE_ZERO = float(np.nextafter(0, 1))
 MOST_GROUPS = 12

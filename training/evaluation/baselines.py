@@ -9,11 +9,12 @@ from rapidfuzz import process
 from rapidfuzz.distance import JaroWinkler
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from training.evaluation.figures import Floats, Ranking, reused
-from training.features import likelihood
+from training.evaluation.metrics import Floats, Ranking, reused
+from training.features.behaviours import likelihood
 from training.features.spelling import spell, transliteration
-from training.pairs import Pairs
-from training.workers import spans, threads
+from training.runtime.workers import spans, threads
+from training.text.pair_columns import pairs_of
+from training.text.pairs import Pairs
 
 log = logging.getLogger(__name__)
 EXACT, SUBSTRING, PATTERNS, JARO_WINKLER, TF_IDF = NAMES = (
@@ -55,7 +56,7 @@ class Baselines:
 def fitted_baselines(train: pd.DataFrame) -> tuple[Baselines, dict[str, float]]:
     """The baselines as fitted to the training side, and the threshold at which each is most accurate there."""
     log.info("Fitting the baselines")
-    pairs = Pairs.from_frame(train)
+    pairs = pairs_of(train)
     baselines = Baselines(pairs.names)
     scores = baselines.scores(pairs)
     return baselines, {name: Ranking(train["label"], scores[name]).best_threshold() for name in NAMES}

@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 
 from db.errors import MobiusError
-from labeling.datasets import Dataset
-from training.evaluation import balanced, baselines, linking, tasks
+from labeling.datasets.frozen import Dataset
+from training.evaluation import balanced, baselines, linkage_task, tasks
 from training.evaluation.balanced import Method
 from training.evaluation.base_rates import precision_by_base_rate
-from training.evaluation.figures import Floats, reused
+from training.evaluation.metrics import Floats, reused
 from training.evaluation.other_methods import OtherMethod
 from training.evaluation.results import Results, provenance
-from training.model import Model
-from training.pairs import Pairs
-from training.scoring import weigh
+from training.recipes.model import Model
+from training.scoring.pair_tables import weigh
+from training.text.pair_columns import pairs_of
 
 log = logging.getLogger(__name__)
-MODEL = linking.MATCH
+MODEL = linkage_task.MATCH
 FEWEST_TO_LINK = 4
 
 
@@ -60,7 +60,7 @@ def evaluate(
         "by_site": balanced.by_group(methods, test, test["site"].astype("str"), seed),
         "by_source": balanced.by_group(methods, test, test["source"].astype("str"), seed),
     }
-    changed = ~reused(Pairs.from_frame(test))
+    changed = ~reused(pairs_of(test))
     if test["label"][changed].nunique() == 2:
         tables["without_reuse"] = pd.DataFrame(
             {"method": method.name, "true_pairs": test["label"][changed].sum()}
@@ -75,9 +75,9 @@ def evaluate(
     about["notes"] = _overlap_notes(unseen is not None, len(left_out)) + [n for _, notes in outside for n in notes]
     left, right = (listed[~listed["identity"].isin(left_out)].reset_index(drop=True) for listed in lists)
     if (true_links := int(left["identity"].isin(right["identity"]).sum())) >= FEWEST_TO_LINK:
-        proposed = linking.proposals(model, left, right)
+        proposed = linkage_task.proposals(model, left, right)
         proposed |= {other.name: other.on_lists(left, right) for other in others if len(other.links)}
-        tables["linking"], tables["linking_curves"] = linking.judge(proposed, left, right, seed)
+        tables["linking"], tables["linking_curves"] = linkage_task.judge(proposed, left, right, seed)
         about["linking"] = {"left": len(left), "right": len(right), "true_links": true_links}
     else:
         about["notes"].append("There are too few test identities to link two lists.")
@@ -91,7 +91,7 @@ def _check(dataset: Dataset, test: pd.DataFrame, others: Sequence[OtherMethod]) 
             "on. Choose another dataset or model."
         )
     for other in others:
-        if other.name in (MODEL, linking.WEIGHT, *baselines.NAMES):
+        if other.name in (MODEL, linkage_task.WEIGHT, *baselines.NAMES):
             raise MobiusError(f"The report already has a method named {other.name}. Give yours another name.")
 
 
@@ -105,7 +105,7 @@ def _methods(model: Model, train: pd.DataFrame, test: pd.DataFrame, negatives: p
     simple, thresholds = baselines.fitted_baselines(train)
     log.info("Scoring %s test pairs and %s extra negatives", f"{len(test):,}", f"{len(negatives):,}")
     pairs = pd.concat([test, negatives], join="inner", ignore_index=True)
-    scores = {MODEL: weigh(model, pairs), **simple.scores(Pairs.from_frame(pairs))}
+    scores = {MODEL: weigh(model, pairs), **simple.scores(pairs_of(pairs))}
     return [
         Method(
             name,
@@ -123,4 +123,4 @@ def _worst_mistakes(model: Model, test: pd.DataFrame, weights: Floats, count: in
     worst: pd.DataFrame = pd.concat(
         [wrong[wrong["label"] == 0].nlargest(count, "weight"), wrong[wrong["label"] == 1].nsmallest(count, "weight")]
     )
-    return worst.assign(why=model.explain(Pairs.from_frame(worst)) if len(worst) else [])
+    return worst.assign(why=model.explain(pairs_of(worst)) if len(worst) else [])

@@ -7,8 +7,8 @@ import pandas as pd
 
 from db.errors import MobiusError
 from training.evaluation.balanced import ABOVE_ZERO, Method
-from training.evaluation.figures import Floats, Ranking
-from training.pair_columns import COLUMNS
+from training.evaluation.metrics import Floats, Ranking
+from training.text.pair_columns import COLUMNS
 
 
 @dataclass(frozen=True)

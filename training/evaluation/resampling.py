@@ -33,8 +33,3 @@ def estimates(
         row[name] = float(value)
         row[f"{name}_low"], row[f"{name}_high"] = interval([draw[name] for draw in draws])
     return row
-
-
-def among_first(identities: ArrayLike, count: int, seed: int) -> NDArray[np.bool_]:
-    """Which pairs belong to the first `count` identities, when those are put in a random order."""
-    return np.isin(identities, np.random.default_rng(seed).permutation(np.unique(np.asarray(identities)))[:count])

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from labeling.datasets import Dataset
-from training.model import LIBRARIES
+from labeling.datasets.frozen import Dataset
+from training.recipes.model import LIBRARIES
 
 
 @dataclass(frozen=True)

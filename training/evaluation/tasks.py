@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from db.errors import MobiusError
-from labeling.datasets import Dataset
-from training.pair_columns import COLUMNS
-from training.pairs import SEPARATOR
+from labeling.datasets.frozen import Dataset
+from training.text.pair_columns import COLUMNS
+from training.text.pairs import SEPARATOR
 
 NEGATIVES_PER_POSITIVE = 100
 MOST_NEGATIVES = 1_000_000

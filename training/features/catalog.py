@@ -1,9 +1,18 @@
 """The names of the 414 features in column order, each with the behaviour that it captures."""
 
-from training.features import dictionary, keyboard, language, letters, likelihood, memory, modification, similarity
+from training.features.behaviours import (
+    alphabet,
+    dictionary,
+    keyboard,
+    language,
+    likelihood,
+    memory,
+    modification,
+    similarity,
+)
 from training.features.summary import STATISTICS
 
-OF_NAME = memory.OF_NAME | dictionary.OF_NAME | keyboard.OF_NAME | language.OF_NAME | letters.OF_NAME
+OF_NAME = memory.OF_NAME | dictionary.OF_NAME | keyboard.OF_NAME | language.OF_NAME | alphabet.OF_NAME
 SUMMARISED = {f"priors_{value}": behaviour for value, behaviour in OF_NAME.items()} | modification.OF_COMPARISON
 
 BEHAVIOURS: dict[str, str] = {

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from training.features import dictionary, language
+from training.features.behaviours import dictionary, language
 
 log = logging.getLogger(__name__)
 

@@ -4,13 +4,22 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from training.features import dictionary, keyboard, language, letters, likelihood, memory, modification, similarity
+from training.features.behaviours import (
+    alphabet,
+    dictionary,
+    keyboard,
+    language,
+    likelihood,
+    memory,
+    modification,
+    similarity,
+)
 from training.features.catalog import COLUMNS, NAMES, OF_NAME
 from training.features.lexicon import Lexicon
 from training.features.spelling import Matrix, spell
 from training.features.summary import summarise
-from training.pairs import Pairs
-from training.workers import spans, threads
+from training.runtime.workers import spans, threads
+from training.text.pairs import Pairs
 
 CHUNK = 4_096  # pairs whose intermediate values stay in the processor's cache
 NAME_COLUMNS = {value: column for column, value in enumerate(OF_NAME)}
@@ -27,7 +36,7 @@ def features(lexicon: Lexicon, pairs: Pairs, out: Matrix | None = None) -> Matri
     dictionary.measure_names(spelling, lexicon.words, of_names, _first(dictionary.OF_NAME, NAME_COLUMNS))
     keyboard.measure_names(spelling, of_names, _first(keyboard.OF_NAME, NAME_COLUMNS))
     language.measure_names(spelling, lexicon.languages, of_names, _first(language.OF_NAME, NAME_COLUMNS))
-    letter_counts = letters.measure_names(spelling, of_names, _first(letters.OF_NAME, NAME_COLUMNS))
+    letter_counts = alphabet.measure_names(spelling, of_names, _first(alphabet.OF_NAME, NAME_COLUMNS))
 
     summarise(pairs, of_names, modification.measure_comparisons(pairs, spelling), out)
     memory.measure_pairs(pairs, spelling, out, _first(memory.OF_PAIR, COLUMNS))

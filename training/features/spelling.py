@@ -10,7 +10,7 @@ from anyascii import anyascii
 from numpy.typing import NDArray
 
 from db.errors import MobiusError
-from training.pairs import MAX_LENGTH
+from training.text.pairs import MAX_LENGTH
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
 NO_LETTER = len(LETTERS)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import inline, kernel
 from training.features.spelling import Matrix
-from training.pairs import Pairs
+from training.runtime.compiled import inline, kernel
+from training.text.pairs import Pairs
 
 STATISTICS = ("mean", "std", "median", "min", "max")
 

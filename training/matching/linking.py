@@ -9,14 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from db.errors import MobiusError
-from training.letters import Owners, spell
 from training.matching.calibration import contenders, probabilities
 from training.matching.decisions import PLAUSIBLE, decided
-from training.matching.judges import Judge, Numbers, judge
 from training.matching.rivals import Contest
-from training.model import Model
-from training.shortlist import shortlist
-from training.workers import Workers, spans, threads
+from training.recipes.model import Model
+from training.runtime.workers import Workers, spans, threads
+from training.scoring.scorers import Numbers, Scorer, list_scorer
+from training.text.letters import NameSets, spell
+from training.text.ngram_index import shortlist
 
 log = logging.getLogger(__name__)
 SHORTLIST = 16
@@ -27,18 +27,18 @@ PAIRS_PER_CHUNK = 50_000
 class _Side:
     """A list in an order that depends only on its names. `rows` gives the input row of each entry of `owners`."""
 
-    owners: Owners
+    owners: NameSets
     labels: NDArray[np.int64]
     rows: NDArray[np.int64]
 
     @classmethod
     def of(cls, labels: NDArray[np.int64], names: NDArray[np.int64]) -> "_Side":
         distinct, numbers = np.unique(labels, return_inverse=True)
-        starts, grouped = Owners.of(numbers, names)
+        starts, grouped = NameSets.of(numbers, names)
         mixed = np.add.reduceat(pd.util.hash_array(grouped), starts[:-1])
         order = np.lexsort((mixed, grouped[starts[:-1]]))
         numbers = np.argsort(order)[numbers]
-        return cls(Owners.of(numbers, names), distinct[order], np.lexsort((names, numbers)))
+        return cls(NameSets.of(numbers, names), distinct[order], np.lexsort((names, numbers)))
 
     def row_of(self, owners: Numbers, names: Numbers) -> NDArray[np.int64]:
         entries = self.owners.numbers().astype(np.int64) << 32 | self.owners.names
@@ -74,7 +74,9 @@ def link(
     lefts, rights = threads(lambda _, side: _Side.of(*side), None, sides)
     log.info("Shortlisting %s by %s owners", f"{lefts.owners.size:,}", f"{rights.owners.size:,}")
     rows, columns = shortlist(spell(names), lefts.owners, rights.owners, SHORTLIST, workers)
-    judging = judge(model, names, lefts.owners, rights.owners)
+    sets, offset = lefts.owners.joined(rights.owners), lefts.owners.size
+    lists = np.repeat([0, 1], [offset, rights.owners.size])
+    judging = list_scorer(model, pd.DataFrame({"text": distinct, "name": distinct}), sets, lists), sets, offset
     weights = np.empty(len(rows))
     parts = list(spans(len(rows), PAIRS_PER_CHUNK))
     weighed = workers(_weights, judging, ((rows[start:stop], columns[start:stop]) for start, stop in parts))
@@ -108,15 +110,17 @@ def _known(
     return known
 
 
-def _weights(judging: Judge, pairs: tuple[Numbers, Numbers]) -> NDArray[np.float64]:
-    return judging.weights(*pairs)
+def _weights(judging: tuple[Scorer, NameSets, int], pairs: tuple[Numbers, Numbers]) -> NDArray[np.float64]:
+    return judging[0].weights(judging[1], pairs[0], pairs[1] + judging[2])
 
 
-def _reasons(judging: Judge, pairs: tuple[Numbers, Numbers]) -> tuple[Numbers, Numbers, list[str]]:
-    return judging.reasons(*pairs)
+def _reasons(
+    judging: tuple[Scorer, NameSets, int], pairs: tuple[Numbers, Numbers]
+) -> tuple[Numbers, Numbers, list[str]]:
+    return judging[0].reasons(judging[1], pairs[0], pairs[1] + judging[2])
 
 
-def _explained(links: pd.DataFrame, judging: Judge, lefts: _Side, rights: _Side) -> pd.DataFrame:
+def _explained(links: pd.DataFrame, judging: tuple[Scorer, NameSets, int], lefts: _Side, rights: _Side) -> pd.DataFrame:
     log.info("Explaining %s links", f"{len(links):,}")
     rows, columns = links["row"].to_numpy(), links["column"].to_numpy()
     first, second, why = np.empty_like(rows), np.empty_like(rows), list[str]()

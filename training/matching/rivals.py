@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import kernel
+from training.runtime.compiled import kernel
 
 UNSEEN = 0.05  # of the true links, those whose names are too unlike to be shortlisted
 SUREST = 30.0  # the greatest log ratio from which a rival's can still be subtracted in floating point

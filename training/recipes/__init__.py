@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
-    from training.pairs import Pairs
+    from training.text.pairs import Pairs
 
 NAMES = ("default", "paper")
 Arrays = Mapping[str, "NDArray[Any]"]

@@ -12,8 +12,8 @@ from training.features.catalog import BEHAVIOURS, COLUMNS, NAMES
 from training.features.lexicon import Lexicon, holds_lexicon, installed_lexicon
 from training.features.matrix import CHUNK, feature_matrix, features
 from training.features.spelling import Matrix
-from training.pairs import Pairs
 from training.recipes import Arrays
+from training.text.pairs import Pairs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,10 +26,11 @@ NOTABLE_BITS = 0.5
 
 def fit(pairs: "pd.DataFrame", seed: int) -> dict[str, NDArray[Any]]:
     """The weight is `intercept` plus the sum of `coefficients` times each feature's distance from its mean, in bits."""
-    from training.experiments.learners import fitted_scaler, tuned_logistic_regression
+    from training.recipes.learners import fitted_scaler, tuned_logistic_regression  # scoring needs no scikit-learn
+    from training.text.pair_columns import pairs_of  # nor pandas
 
     lexicon = installed_lexicon()
-    matrix = feature_matrix(lexicon, Pairs.from_frame(pairs))
+    matrix = feature_matrix(lexicon, pairs_of(pairs))
     scaler = fitted_scaler(matrix)
     labels, identities = pairs["label"].to_numpy(bool), pairs["identity"].to_numpy()
     learner = tuned_logistic_regression(scaler.transform(matrix), labels, identities, seed)

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from training.evaluation import baselines
-from training.evaluation.linking import MATCH
+from training.evaluation.linkage_task import MATCH
 from training.reports import plots
 from training.reports.page import Cell, Section, Table, best_of, cell, row_of, table
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from training.evaluation.base_rates import RATIOS
-from training.evaluation.linking import MATCH, WEIGHT
+from training.evaluation.linkage_task import MATCH, WEIGHT
 from training.evaluation.results import Results
 from training.reports import plots
 from training.reports.comparisons import accuracy_headline, balanced_pairs, best_baseline, by_group

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from training.evaluation.experiments.importance import TOP
 from training.evaluation.results import Results
-from training.experiments.importance import TOP
-from training.experiments.learners import DENSE
 from training.features.catalog import NAMES
+from training.recipes.learners import DENSE
 from training.reports import plots
 from training.reports.comparisons import accuracy_headline, balanced_pairs, by_group
 from training.reports.page import Cell, Report, Section, best_of, row_of, table

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from training.evaluation import baselines
-from training.evaluation.linking import MATCH, WEIGHT
+from training.evaluation.linkage_task import MATCH, WEIGHT
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, GREY = "#0060a8", "#7b8490"

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from db import promotions
-from db.model_store import Stored
-from db.promotions import Decided
-from labeling import tombstones
-from labeling.building import links_version
-from training.model_upkeep import baselines
+from db.stores import promotions
+from db.stores.model_store import Stored
+from db.stores.promotions import Decided
+from labeling.datasets.building import links_version
+from labeling.identities import tombstones
+from training.store.model_upkeep import baselines
 
 
 class OvertakenError(Exception):

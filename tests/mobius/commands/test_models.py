@@ -5,7 +5,7 @@ import pytest
 
 from tests.training import stock
 from tests.training.stock import reply
-from training import model_file
+from training.recipes import model_file
 
 
 def add(mobius, seed):

@@ -7,8 +7,8 @@ import pytest
 
 from tests.training import stock
 from tests.training.stock import reply
-from training import scoring
-from training.pairs import Pairs
+from training.scoring import pair_tables
+from training.text.pair_columns import pairs_of
 
 
 @pytest.fixture
@@ -69,14 +69,14 @@ def test_a_mistake_is_named_and_changes_nothing(mobius, model, arguments, status
 
 
 def test_a_table_keeps_its_rows_and_columns_in_order(mobius, model, monkeypatch):
-    monkeypatch.setattr(scoring, "CHUNK", 7)
+    monkeypatch.setattr(pair_tables, "CHUNK", 7)
     pairs = stock.pairs(200, 230).assign(identity="007")
     pairs.to_csv("pairs.csv", index=False)
     assert reply(mobius, "score", "--pairs", "pairs.csv", "--out", "out.csv", *model)["pairs"] == 60
     scored = pd.read_csv("out.csv", dtype={"identity": str})
     assert list(scored) == [*pairs, "weight", "probability"]
     assert scored[list(pairs)].to_numpy().tolist() == pairs.to_numpy().tolist()
-    assert scored.weight.tolist() == pytest.approx(stock.model().weights(Pairs.from_frame(pairs)))
+    assert scored.weight.tolist() == pytest.approx(stock.model().weights(pairs_of(pairs)))
 
 
 def test_a_table_without_rows_gives_its_header(mobius, model):
@@ -86,7 +86,7 @@ def test_a_table_without_rows_gives_its_header(mobius, model):
 
 
 def test_a_bad_row_is_named_as_the_file_numbers_it_and_nothing_is_written(mobius, model, monkeypatch):
-    monkeypatch.setattr(scoring, "CHUNK", 2)
+    monkeypatch.setattr(pair_tables, "CHUNK", 2)
     Path("pairs.csv").write_text("candidate,priors\na,b\nc,d\n\ne,f\ng,\n")
     result = mobius("score", "--pairs", "pairs.csv", "--out", "out.csv", *model, check=False)
     assert "pairs.csv: Row 6 has no priors" in result.stderr
@@ -95,6 +95,6 @@ def test_a_bad_row_is_named_as_the_file_numbers_it_and_nothing_is_written(mobius
 
 def test_tables_are_read_no_further_ahead_than_the_workers_need():
     tables = iter([stock.pairs(0, 2), stock.pairs(0, 2)[:0]] * 1000)
-    scored = scoring.score_tables(stock.model(), tables, 0.5)
+    scored = pair_tables.score_tables(stock.model(), tables, 0.5)
     assert [len(next(scored)) for _ in range(3)] == [4, 0, 4]
     assert len(list(tables)) > 1000

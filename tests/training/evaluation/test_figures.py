@@ -8,7 +8,7 @@ from sklearn import metrics
 from training.evaluation import balanced
 from training.evaluation.balanced import Method
 from training.evaluation.base_rates import precision_by_base_rate
-from training.evaluation.figures import Ranking, figures
+from training.evaluation.metrics import Ranking, figures
 from training.evaluation.resampling import estimates, resamples
 
 

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from tests.training.evaluation.invented_dataset import invented_dataset
-from training.evaluation import linking, tasks
+from training.evaluation import linkage_task, tasks
 from training.evaluation.baselines import Baselines
-from training.pairs import Pairs
+from training.text.pairs import Pairs
 
 
 def test_extra_negatives_are_strangers_from_the_test_side_and_the_same_site():
@@ -33,7 +33,7 @@ def test_a_third_of_each_list_has_no_partner_and_ids_tell_nothing():
 def test_links_are_taken_best_first_and_ties_fall_together():
     left = right = pd.DataFrame({"identity": range(4)})
     links = pd.DataFrame([(0, 0, 9), (1, 0, 8), (1, 1, 5), (2, 3, 5), (3, 3, 1)], columns=["left", "right", "score"])
-    figures, _ = linking.judge({"m": links, "none": links.head(0)}, left, right, 0)
+    figures, _ = linkage_task.judge({"m": links, "none": links.head(0)}, left, right, 0)
     assert figures.recall_at_99.tolist() == [1 / 4, 0]
     assert figures.average_precision.tolist() == pytest.approx([1 / 4 + 2 / 3 / 4, 0])
 

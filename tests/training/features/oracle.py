@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from anyascii import anyascii
 
-from training.features.keyboard import KEYBOARD
+from training.features.behaviours.keyboard import KEYBOARD
 from training.features.lexicon import english_words, installed_lexicon
 
 ALPHABET = string.ascii_lowercase + string.digits + "._-"

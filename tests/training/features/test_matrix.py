@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from db.errors import MobiusError
 from tests.training.features import oracle
+from training.features.behaviours.language import LANGUAGES
 from training.features.catalog import BEHAVIOURS, NAMES
-from training.features.language import LANGUAGES
 from training.features.lexicon import installed_lexicon
 from training.features.matrix import CHUNK, feature_matrix, features
-from training.pairs import Pairs, canonical
+from training.text.pairs import Pairs, canonical
 
 names = st.one_of(
     st.text("ab", min_size=1, max_size=12),

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from db.errors import MobiusError
-from training import model_file
-from training.invented import people
 from training.matching import link
+from training.recipes import model_file
+from training.synthetic import people
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,10 @@ import pytest
 
 from db.errors import MobiusError
 from tests.training.evaluation.invented_dataset import invented_dataset
-from training.evaluation.figures import figures
+from training.evaluation.metrics import figures
 from training.evaluation.tasks import sides
-from training.pairs import Pairs
 from training.recipes import paper
+from training.text.pairs import Pairs
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def arrays(split):
 
 
 def test_it_beats_exact_reuse_on_unseen_people(split, arrays):
-    found = figures(split[1], paper.weights(arrays, Pairs.from_frame(split[1])))
+    found = figures(split[1], paper.weights(arrays, pairs_of(split[1])))
     assert found["accuracy"] > max(0.85, found["exact_reuse_accuracy"] + 0.1)
 
 
@@ -32,7 +32,7 @@ def test_the_same_pairs_and_seed_give_the_same_model(split, arrays):
 def test_the_share_of_false_training_pairs_does_not_shift_the_weights(split, arrays):
     train, test = split
     lopsided = paper.fit(pd.concat([train, *[train[train.label == 0]] * 7]), 0)
-    false = Pairs.from_frame(test[test.label == 0])
+    false = pairs_of(test[test.label == 0])
     assert np.median(paper.weights(lopsided, false) - paper.weights(arrays, false)) == pytest.approx(0, abs=1.5)
 
 
@@ -41,7 +41,7 @@ def test_two_pairs_are_enough_to_fit(split):
 
 
 def test_features_are_selected_by_name(split, arrays):
-    pairs = Pairs.from_frame(split[1])
+    pairs = pairs_of(split[1])
     backwards = arrays | {name: arrays[name][::-1] for name in ("features", "means", "coefficients")}
     assert np.array_equal(paper.weights(backwards, pairs), paper.weights(arrays, pairs))
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labeling.overlap import account_ids
-from training.retraining.comparison import Contestant, compare
+from labeling.datasets.overlap import account_ids
+from training.retraining.promotion_test import Contestant, compare
 
 
 @dataclass

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from db import model_store, promotions
 from db.engine import open_database, reading
+from db.stores import model_store, promotions
 from tests.training import stock
 from tests.training.stock import links, reply, take
-from training import fitting
-from training.retraining import run
+from training import trainer
+from training.retraining import job
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def trained_account(mobius):
 
 def during_the_fit(monkeypatch, module, interruption):
     """Lets another command run, once, between a fit and the storing of its model."""
-    real = fitting.fit_and_test
+    real = trainer.fit_and_test
 
     def fit_and_test(*arguments):
         monkeypatch.setattr(module, "fit_and_test", real)
@@ -71,9 +71,9 @@ def test_poison_is_refused_until_it_is_excluded(mobius, database_url, monkeypatc
 
 
 def test_with_no_new_links_nothing_is_fitted_and_then_nothing_is_drawn(mobius, store, monkeypatch):
-    monkeypatch.delattr(run, "fit_and_test")
+    monkeypatch.delattr(job, "fit_and_test")
     assert retrain(mobius) == ("unchanged", None, 1)
-    monkeypatch.delattr(run, "building")
+    monkeypatch.delattr(job, "building")
     assert retrain(mobius) == ("unchanged", None, 1)
 
 
@@ -119,14 +119,14 @@ def test_the_first_model_is_of_the_default_recipe(mobius):
 
 def test_a_run_that_another_overtakes_stores_nothing(mobius, store, monkeypatch):
     take(mobius, links(200, 300))
-    during_the_fit(monkeypatch, run, lambda: retrain(mobius))
+    during_the_fit(monkeypatch, job, lambda: retrain(mobius))
     assert retrain(mobius) == ("unchanged", None, 2)
     assert ids(mobius) == [1, 2]
 
 
 def test_a_failure_at_the_last_step_leaves_no_trace(mobius, store, monkeypatch):
     take(mobius, links(200, 300))
-    monkeypatch.delattr(run.model_upkeep, "prune")
+    monkeypatch.delattr(job.model_upkeep, "prune")
     with pytest.raises(AttributeError, match="prune"):
         retrain(mobius)
     assert ids(mobius) == [1]
@@ -149,7 +149,7 @@ def test_a_model_whose_dataset_forgetting_has_made_too_small_is_still_replaced(m
     mobius("dataset", "export", "d", "--out", "d.jsonl")
     pairs = map(json.loads, Path("d.jsonl").read_text().splitlines())
     accounts = {pair["identity"]: pair["account"] for pair in pairs if pair["side"] == "train" and pair["label"]}
-    mobius("forget", *list(accounts.values())[: trained_on - fitting.MIN_IDENTITIES + 1], "--yes")
+    mobius("forget", *list(accounts.values())[: trained_on - trainer.MIN_IDENTITIES + 1], "--yes")
     take(mobius, links(30, 100))
     retrain(mobius)
     assert [(model["id"], model["awaits_refit"]) for model in reply(mobius, "models", "list")] == [(2, False)]
@@ -157,7 +157,7 @@ def test_a_model_whose_dataset_forgetting_has_made_too_small_is_still_replaced(m
 
 def test_accounts_forgotten_during_a_fit_are_not_in_the_stored_model(mobius, store, monkeypatch):
     account = trained_account(mobius)
-    during_the_fit(monkeypatch, fitting, lambda: mobius("forget", account, "--yes"))
+    during_the_fit(monkeypatch, trainer, lambda: mobius("forget", account, "--yes"))
     model = reply(mobius, "train", "d", "--recipe", "paper")
     assert model["dataset"]["digest"] == reply(mobius, "dataset", "show", "d")["digest"]
     mobius("models", "promote", 2)

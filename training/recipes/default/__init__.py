@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from training.pairs import Pairs
 from training.recipes import Arrays
-from training.recipes.default.comparison import NAMES
-from training.recipes.default.judge import Judge
+from training.recipes.default.comparing.comparison import NAMES
+from training.recipes.default.scorer import Scorer
 from training.recipes.default.storage import check
+from training.text.letters import NameSets
+from training.text.pairs import Pairs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,21 +20,19 @@ __all__ = ["check", "explain", "feature_names", "features", "fit", "weights"]
 
 def fit(pairs: "pd.DataFrame", seed: int) -> Arrays:
     """Carry on from the starter with the identities of the training side."""
-    from training.recipes.default.fitting import adapted
+    from training.recipes.default.learning.fine_tuning import adapted
 
     return adapted(pairs, seed)
 
 
 def weights(arrays: Arrays, pairs: Pairs) -> NDArray[np.float64]:
     """Each pair's log2 likelihood ratio."""
-    each = np.arange(len(pairs), dtype=np.int32)
-    return Judge.of_pairs(arrays, pairs).weights(each, each)
+    return Scorer.of_pairs(arrays, pairs).weights(*_sets(pairs))
 
 
 def explain(arrays: Arrays, pairs: Pairs) -> list[str]:
     """What each candidate and its closest prior have in common, and how they differ."""
-    each = np.arange(len(pairs), dtype=np.int32)
-    _, closest, reasons = Judge.of_pairs(arrays, pairs).reasons(each, each)
+    _, closest, reasons = Scorer.of_pairs(arrays, pairs).reasons(*_sets(pairs))
     several = np.diff(pairs.starts) > 1
     return [
         f"closest to `{pairs.names[prior]}`: {reason}" if more else reason
@@ -48,5 +47,11 @@ def feature_names() -> list[str]:
 
 def features(arrays: Arrays, pairs: Pairs) -> NDArray[np.float32]:
     """The comparison of each candidate with its closest prior."""
+    return Scorer.of_pairs(arrays, pairs).strongest(*_sets(pairs)).features[:, : len(NAMES)]
+
+
+def _sets(pairs: Pairs) -> tuple[NameSets, NDArray[np.int32], NDArray[np.int32]]:
+    """The candidates and then the sets of priors, with the positions of each."""
     each = np.arange(len(pairs), dtype=np.int32)
-    return Judge.of_pairs(arrays, pairs).strongest(each, each).features[:, : len(NAMES)]
+    priors = NameSets.of(np.repeat(each, np.diff(pairs.starts)), pairs.priors)
+    return NameSets(np.arange(len(pairs) + 1), pairs.candidates).joined(priors), each, each + len(pairs)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import inline, kernel
-from training.letters import Owners
-from training.recipes.default import comparison
-from training.recipes.default.profiles import Profiles
+from training.recipes.default.comparing import comparison
+from training.recipes.default.comparing.descriptions import Profiles
+from training.runtime.compiled import inline, kernel
+from training.text.letters import NameSets
 
 CONTEXT = ("owners_trained", "owners_listed", "fewer_names", "more_names", "accounts", "uses")
 NAMES = (*comparison.NAMES, *CONTEXT)
@@ -27,7 +27,7 @@ class Evidence(NamedTuple):
 
 
 def evidence(
-    profiles: Profiles, left: Owners, right: Owners, rows: NDArray[np.int32], columns: NDArray[np.int32]
+    profiles: Profiles, left: NameSets, right: NameSets, rows: NDArray[np.int32], columns: NDArray[np.int32]
 ) -> Evidence:
     """Compare each left owner of `rows` with the right owner of `columns`. Each owner's names must be sorted."""
     trained, listed = np.log2(1 + np.minimum([profiles.population.trained, profiles.population.listed], MOST_OWNERS))
@@ -37,7 +37,7 @@ def evidence(
 
 
 @inline
-def _distinct(owners: Owners, owner: int) -> int:
+def _distinct(owners: NameSets, owner: int) -> int:
     count = 1
     for entry in range(owners.starts[owner] + 1, owners.starts[owner + 1]):
         count += owners.names[entry] != owners.names[entry - 1]
@@ -45,7 +45,7 @@ def _distinct(owners: Owners, owner: int) -> int:
 
 
 @inline
-def _uses(owners: Owners, entry: int, stop: int) -> int:
+def _uses(owners: NameSets, entry: int, stop: int) -> int:
     count = 1
     while entry + count < stop and owners.names[entry + count] == owners.names[entry]:
         count += 1
@@ -54,7 +54,7 @@ def _uses(owners: Owners, entry: int, stop: int) -> int:
 
 @kernel
 def _combine(
-    left: Owners, right: Owners, rows: NDArray[np.int32], columns: NDArray[np.int32], trained: float, listed: float
+    left: NameSets, right: NameSets, rows: NDArray[np.int32], columns: NDArray[np.int32], trained: float, listed: float
 ) -> Evidence:
     starts = np.zeros(len(rows) + 1, np.int64)
     for k in range(len(rows)):

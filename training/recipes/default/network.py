@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from training.compiled import kernel, vector_kernel
+from training.runtime.compiled import kernel, vector_kernel
 
 Matrix = NDArray[np.float32]
 Layers = list[Matrix]  # each layer's last row is its bias

@@ -5,17 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from training import model_file
-from training.invented import people
-from training.invented.community import Kind
-from training.model import Model
-from training.recipes import Arrays
-from training.recipes.default import episodes
+from training.recipes import Arrays, model_file
+from training.recipes.default.comparing.population import KEPT, table
 from training.recipes.default.evidence import NAMES
-from training.recipes.default.learning import descend, random_layers
-from training.recipes.default.lexicon import lexicon
-from training.recipes.default.population import KEPT, table
+from training.recipes.default.learning import examples
+from training.recipes.default.learning.optimiser import descend, random_layers
+from training.recipes.default.learning.token_lists import lexicon
 from training.recipes.default.storage import LAYERS
+from training.recipes.model import Model
+from training.synthetic import people
+from training.synthetic.community import Kind
 
 log = logging.getLogger(__name__)
 KINDS: tuple[Kind, ...] = ("people", "people", "officials", "organisations")
@@ -28,10 +27,10 @@ def starter(communities: int = COMMUNITIES, steps: int = STEPS, seed: int = 0) -
     """A default model that knows how usernames are made, and nothing of what is common in any one population."""
     rng, tokens = np.random.default_rng(seed), lexicon()
     found = list(_rehearsals(tokens, communities, rng))
-    sample = np.concatenate([examples.features[::10] for examples in found]).astype(np.float64)
+    sample = np.concatenate([part.features[::10] for part in found]).astype(np.float64)
     centre, scale = sample.mean(axis=0).astype(np.float32), sample.std(axis=0).clip(0.2).astype(np.float32)
-    examples = episodes.standardised(found, centre, scale)
-    layers = descend(random_layers(len(NAMES), WIDTHS, rng), examples, steps, RATE, PULL, None, rng)
+    drawn = examples.standardised(found, centre, scale)
+    layers = descend(random_layers(len(NAMES), WIDTHS, rng), drawn, steps, RATE, PULL, None, rng)
     arrays = {
         **tokens,
         "stretches": table(np.zeros((0, KEPT + 1), np.uint32)),
@@ -44,7 +43,7 @@ def starter(communities: int = COMMUNITIES, steps: int = STEPS, seed: int = 0) -
     return Model("default", arrays, {"seed": seed, "trained_on": {"invented_communities": communities}})
 
 
-def _rehearsals(tokens: Arrays, communities: int, rng: np.random.Generator) -> Iterator[episodes.Examples]:
+def _rehearsals(tokens: Arrays, communities: int, rng: np.random.Generator) -> Iterator[examples.Examples]:
     """Episodes in which the model was trained on no one, on the same community, on a few of it, or on another."""
     foreign = people(SMALLEST, int(rng.integers(2**31)))
     for number in range(communities):
@@ -52,9 +51,9 @@ def _rehearsals(tokens: Arrays, communities: int, rng: np.random.Generator) -> I
         size = int(SMALLEST * (LARGEST / SMALLEST) ** rng.random() ** 1.5)
         accounts = people(size, int(rng.integers(2**31)), KINDS[number % len(KINDS)])
         shares = rng.uniform(0.08, 0.25), rng.uniform(0.15, 0.5), rng.choice([0.01, 0.05, 0.2, 0.9])
-        for job, share in zip((episodes.scoring, episodes.matching, episodes.matching), shares, strict=True):
-            aside, others = episodes.set_aside(accounts, share, rng)
-            few, _ = episodes.set_aside(others, 0.02 ** rng.random(), rng)
+        for job, share in zip((examples.scoring, examples.matching, examples.matching), shares, strict=True):
+            aside, others = examples.set_aside(accounts, share, rng)
+            few, _ = examples.set_aside(others, 0.02 ** rng.random(), rng)
             trained = [others[:0], others, few, foreign][rng.choice(4, p=[0.35, 0.35, 0.15, 0.15])]
             yield from job(tokens, aside, trained, rng)
         foreign = accounts

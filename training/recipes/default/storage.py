@@ -10,12 +10,12 @@ layer0 ... layer3    the network
 import numpy as np
 
 from db.errors import MobiusError
-from training.letters import BASE
 from training.recipes import Arrays
+from training.recipes.default.comparing.population import KEPT, KEY, VARIED, Population
+from training.recipes.default.comparing.tokens import LEXICON_SIZE
 from training.recipes.default.evidence import NAMES
 from training.recipes.default.network import POOLED_LAYER, Layers
-from training.recipes.default.population import KEPT, KEY, VARIED, Population
-from training.recipes.default.tokens import LEXICON_SIZE
+from training.text.letters import BASE
 
 LAYERS = ("layer0", "layer1", "layer2", "layer3")
 COLUMN = {name: column for column, name in enumerate(NAMES)}

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from training.arithmetic import stretch
-from training.compiled import inline, kernel
-from training.letters import ALPHABET, BASE, LONGEST
+from training.recipes.default.comparing.descriptions import BITS, Profiles, total
+from training.recipes.default.comparing.tiles import Tile, agreement, lay_tiles, longest_tile, name_of, widest_run
 from training.recipes.default.evidence import Evidence
-from training.recipes.default.profiles import BITS, Profiles, total
 from training.recipes.default.storage import COLUMN
-from training.recipes.default.tiles import Tile, agreement, lay_tiles, longest_tile, name_of, widest_run
+from training.runtime.arithmetic import stretch
+from training.runtime.compiled import inline, kernel
+from training.text.letters import ALPHABET, BASE, LONGEST
 
 # Bits of surprise below which text is called common, and from which it is called rare.
 COMMON_STRETCH, RARE_STRETCH = 15, 21

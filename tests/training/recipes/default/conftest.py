@@ -1,6 +1,6 @@
 import pytest
 
-from training import model_file
+from training.recipes import model_file
 
 
 @pytest.fixture(scope="session")

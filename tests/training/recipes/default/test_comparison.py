@@ -7,23 +7,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import LCSseq
 
-from training.pairs import Pairs
-from training.recipes.default import copying
+from training.recipes.default.comparing import copying
+from training.recipes.default.comparing.descriptions import BOUNDARY, FAMILY, GIVEN, ODDS, WORD
 from training.recipes.default.evidence import NAMES
-from training.recipes.default.judge import Judge
-from training.recipes.default.profiles import BOUNDARY, FAMILY, GIVEN, ODDS, WORD
+from training.recipes.default.scorer import Scorer
+from training.text.letters import NameSets
+from training.text.pairs import Pairs
 
 FIRST = np.zeros(1, np.int32)
 words = st.text("abne", min_size=1, max_size=14)
 
 
 def compared(starter, one, other):
-    judge = Judge.of_pairs(starter.arrays, Pairs.from_lists([one], [[other]]))
-    return dict(zip(NAMES, judge.strongest(FIRST, FIRST).features[0].tolist(), strict=True))
+    pairs = Pairs.from_lists([one], [[other]])
+    scorer, sets = Scorer.of_pairs(starter.arrays, pairs), NameSets.of(np.arange(2), pairs.comparisons()[:, 0])
+    return dict(zip(NAMES, scorer.strongest(sets, FIRST, FIRST + 1).features[0].tolist(), strict=True))
 
 
 def profile(starter, name):
-    return Judge.of_pairs(starter.arrays, Pairs.from_lists([name], [[name]])).profiles.values.astype(float)
+    return Scorer.of_pairs(starter.arrays, Pairs.from_lists([name], [[name]])).profiles.values.astype(float)
 
 
 def plain_copy_bits(name, source, own, theirs, within, across, skip):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from training.recipes.default.episodes import Examples
-from training.recipes.default.learning import descend, gradients, random_layers
+from training.recipes.default.learning.examples import Examples
+from training.recipes.default.learning.optimiser import descend, gradients, random_layers
 from training.recipes.default.network import activations
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from training.letters import ALPHABET, BASE, Owners, spell
-from training.recipes.default.population import KEPT, KEY, OWNERS, VARIED, stretches
+from training.recipes.default.comparing.population import KEPT, KEY, OWNERS, VARIED, stretches
+from training.text.letters import ALPHABET, BASE, NameSets, spell
 
 
 def text(key):
@@ -23,7 +23,7 @@ def test_stretches_agree_with_plain_counting(people):
             varied.update(uses.keys())
             kept.update(stretch for stretch, count in uses.items() if count > 1)
     names = [name for owned in people for name in owned]
-    grouped = Owners.of(np.repeat(np.arange(len(people)), list(map(len, people))), np.arange(len(names)))
+    grouped = NameSets.of(np.repeat(np.arange(len(people)), list(map(len, people))), np.arange(len(names)))
     found = {
         text(row[KEY]): [row[OWNERS], row[VARIED], row[KEPT]] for row in stretches(spell(names), grouped, 0).tolist()
     }

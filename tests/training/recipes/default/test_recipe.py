@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 
 from db.errors import MobiusError
-from training import model, model_file
-from training.invented import people
-from training.letters import ALPHABET, BASE
-from training.pairs import Pairs
-from training.recipes import default
-from training.recipes.default.population import KEY
+from training.recipes import default, model, model_file
+from training.recipes.default.comparing.population import KEY
 from training.recipes.default.starter import starter as build_starter
+from training.synthetic import people
+from training.text.letters import ALPHABET, BASE
+from training.text.pair_columns import pairs_of
+from training.text.pairs import Pairs
 
 
 def weights(fitted, *pairs):
@@ -92,7 +92,7 @@ def test_features_are_picked_by_name(starter):
     arrays, order = dict(starter.arrays), np.arange(len(starter.arrays["features"]))[::-1]
     arrays.update({name: arrays[name][order] for name in ("features", "centre", "scale")})
     arrays["layer0"] = arrays["layer0"][[*order, -1]]
-    pairs = Pairs.from_frame(pd.DataFrame({"candidate": ["isears"], "priors": ["ivan.sears"]}))
+    pairs = pairs_of(pd.DataFrame({"candidate": ["isears"], "priors": ["ivan.sears"]}))
     assert default.weights(arrays, pairs) == pytest.approx(starter.weights(pairs), abs=1e-4)
 
 

@@ -1,0 +1,1 @@
+"""From identities to named, frozen sets of labelled pairs."""

@@ -1,0 +1,1 @@
+"""Erasing an identity from everything that is stored."""

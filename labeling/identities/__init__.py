@@ -1,0 +1,1 @@
+"""Which links count, and the identities that they join accounts into."""

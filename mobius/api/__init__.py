@@ -1,0 +1,1 @@
+"""The jobs that both Python callers and the commands run."""

@@ -1,0 +1,21 @@
+"""Writing a model to a user's file."""
+
+from pathlib import Path
+
+from db.location import file_of, locate, shown
+from mobius import MobiusError
+from mobius.tables.atomic import whole_file
+from training.recipes import model_file
+from training.store.model_choice import choose
+
+
+def export_model(database: str, choice: str | None, out: Path) -> str:
+    """Write the chosen model, or else the current one, and return its name."""
+    chosen = choose(database, choice)
+    if choice is None and chosen.id is None:
+        raise MobiusError(f"There is no model in {shown(database)} to export. Fit one with: mobius train DATASET")
+    if (own := file_of(locate(database))) and own.resolve() == out.resolve():
+        raise MobiusError(f"{out} is the database itself. Name another file with --out.")
+    with whole_file(out) as temporary:
+        temporary.write_bytes(model_file.write(chosen.model))
+    return chosen.name

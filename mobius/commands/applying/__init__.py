@@ -1,0 +1,1 @@
+"""Commands that apply a model to a user's own names."""

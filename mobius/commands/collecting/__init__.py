@@ -1,0 +1,1 @@
+"""Commands that gather links and look after them."""

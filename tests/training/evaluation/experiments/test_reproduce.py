@@ -1,0 +1,43 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.training.evaluation.invented_dataset import invented_dataset
+from training.evaluation.experiments import reproduce as experiments
+from training.evaluation.experiments.reproduce import reproduce
+
+
+@pytest.fixture(scope="module")
+def results():
+    return reproduce(invented_dataset(200))
+
+
+def test_seven_learners_learn(results):
+    assert len(results.tables["learners"]) == 7
+    assert results.tables["learners"].accuracy.min() > 0.75
+
+
+def test_with_shuffled_labels_every_learner_falls_to_chance():
+    control = reproduce(invented_dataset(200), shuffle_labels=True)
+    for table in ("learners", "summary", "by_feature_count"):
+        assert control.tables[table].accuracy.between(0.4, 0.6).all()
+
+
+def test_nothing_is_fitted_or_selected_on_the_test_side(results):
+    dataset = invented_dataset(200)
+    pairs, tested = dataset.pairs, dataset.pairs.side == "test"
+    changed = pairs.assign(
+        label=pairs.label.mask(tested, 1 - pairs.label), candidate=pairs.candidate.mask(tested, pairs.candidate + "99")
+    )
+    other = reproduce(replace(dataset, pairs=changed))
+    assert other.tables["features"].equals(results.tables["features"])
+    assert other.tables["summary"].threshold.equals(results.tables["summary"].threshold)
+    assert other.tables["learners"].accuracy.max() < 0.4
+
+
+def test_a_large_training_side_is_sampled_and_says_so(monkeypatch, results):
+    assert results.about["notes"] == []
+    monkeypatch.setattr(experiments, "MOST_TRAINING_PAIRS", 100)
+    about = reproduce(invented_dataset(200)).about
+    assert about["train"]["pairs"] < 150
+    assert "training side is large" in about["notes"][0]

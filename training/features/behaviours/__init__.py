@@ -1,0 +1,1 @@
+"""The features of each behaviour that the paper describes."""

@@ -1,0 +1,1 @@
+"""Describing each name, and comparing two."""

@@ -1,0 +1,1 @@
+"""Drawing examples, and fitting the network to them."""

@@ -1,0 +1,104 @@
+"""Building the lexicon: how often open lists' names and words begin with each prefix.
+
+Only the starter is built from the lists. Every other model copies its lexicon.
+"""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+from simplemma.strategies import DefaultDictionaryFactory
+from wordfreq import get_frequency_dict
+
+from training.recipes.default.comparing.tokens import LEXICON_SIZE, LONGEST_TOKEN, STEPS_PER_BIT, place
+from training.synthetic.vocabulary import MATERIAL, culture, plain
+from training.text.letters import ALPHABET, BASE, END, FIRST_DIGIT, START
+
+# Each language's share of the words, and how many of its commonest are read.
+LANGUAGES = {
+    "en": (16, 150_000), "de": (2, 25_000), "es": (2, 15_000), "fr": (1.5, 12_000), "pt": (1, 8_000),
+    "it": (1, 8_000), "nl": (0.5, 5_000), "id": (0.5, 5_000), "tr": (0.4, 4_000), "pl": (0.4, 4_000),
+    "sv": (0.4, 4_000),
+}  # fmt: skip
+FLATTENING = 0.6  # usernames favour common words less than prose does
+Masses = dict[str, float]
+
+
+def lexicon() -> dict[str, NDArray[np.generic]]:
+    """The prefix table, and the letter trigrams that spell the tokens it lacks."""
+    words, proper = _words()
+    given, family = (_names(kind, words, proper) for kind in ("given", "family"))
+    for token, mass in proper.items():
+        # A word that no dictionary has is mostly a name: of the kind that the lists say, or else a surname.
+        listed = given.get(token, 0) + family.get(token, 0)
+        share = given.get(token, 0) / listed if listed else 0.3
+        if listed or len(token) > 3:
+            given[token] += 0.5 * mass * share
+            family[token] += 0.5 * mass * (1 - share)
+        else:
+            words[token] += mass
+    kinds = _scaled(given, 0.29), _scaled(family, 0.29), _scaled(words, 0.42)
+    tokens = sorted({token for masses in kinds for token in masses if 2 <= len(token) <= LONGEST_TOKEN})
+    parts = {token: [masses.get(token, 0.0) for masses in kinds] for token in tokens}
+    return {"lexicon": _prefix_table(parts), "spelling": _trigrams(tokens)}
+
+
+def _words() -> tuple[Masses, Masses]:
+    """The words that dictionaries have, and those that they lack or capitalise."""
+    words, proper = defaultdict[str, float](float), defaultdict[str, float](float)
+    everything = sum(share for share, _ in LANGUAGES.values())
+    for language, (share, count) in LANGUAGES.items():
+        dictionary = DefaultDictionaryFactory().get_dictionary(language)
+        common = list(get_frequency_dict(language).items())[:count]
+        flattened = {word: min(often, 2e-4) ** FLATTENING for word, often in common if word.isalpha()}
+        for word, mass in _scaled(flattened, 2 * share / everything).items():
+            lemma = dictionary.get(word) or (dictionary.get(word.title(), "").lower() if language == "de" else "")
+            (words if lemma.islower() else proper)[plain(word)] += mass
+    return words, proper
+
+
+def _names(kind: str, words: Masses, proper: Masses) -> Masses:
+    """The lists give no frequencies, but a common name is also a common word."""
+    names = defaultdict[str, float](float)
+    everything = sum(entry["share"] for entry in MATERIAL["cultures"].values())
+    for name, entry in MATERIAL["cultures"].items():
+        listed = {t: 4e-6 + min(words.get(t, 0), 4e-5) + proper.get(t, 0) for t in getattr(culture(name), kind)}
+        for token, mass in _scaled(listed, entry["share"] / everything).items():
+            names[token] += mass
+    return names
+
+
+def _scaled(masses: Masses, total: float) -> Masses:
+    factor = total / sum(masses.values())
+    return {token: mass * factor for token, mass in masses.items()}
+
+
+def _prefix_table(parts: dict[str, list[float]]) -> NDArray[np.uint32]:
+    prefixes: Masses = defaultdict(float)
+    for token, masses in parts.items():
+        for stop in range(1, len(token) + 1):
+            prefixes[token[:stop]] += sum(masses)
+    table = np.zeros(LEXICON_SIZE, np.uint32)
+    for prefix, mass in sorted(prefixes.items(), key=lambda item: (-item[1], item[0])):
+        given, family, _ = masses = parts.get(prefix, [0.0, 0.0, 0.0])
+        whole = sum(masses)
+        cost = min(round(-np.log2(mass) * STEPS_PER_BIT), 63)
+        ending = min(round(-np.log2(whole / mass) * STEPS_PER_BIT), 30) if whole else 31
+        kind = int(3.99 * given / whole) << 2 | int(3.99 * family / whole) if whole else 0
+        symbols = np.array([ALPHABET.index(letter) for letter in prefix], np.uint8)
+        place(table, symbols, cost << 9 | ending << 4 | kind)
+    return table
+
+
+def _trigrams(tokens: list[str]) -> NDArray[np.float32]:
+    """P(symbol | the two before it). END has its chance, and the letters share 1 for when the token goes on."""
+    counts = np.zeros((BASE, BASE, BASE))
+    found = Counter(text[k : k + 3] for token in tokens for text in [f"^^{token}$"] for k in range(len(token) + 1))
+    for gram, count in found.items():
+        counts[tuple(ALPHABET.index(letter) for letter in gram)] = count
+    chances = np.zeros(BASE)
+    chances[[*range(1, FIRST_DIGIT), END]] = 1 / FIRST_DIGIT
+    for seen in (counts.sum((0, 1)), counts.sum(0), counts):
+        chances = 0.96 * (seen + 20 * chances) / (seen.sum(-1, keepdims=True) + 20) + 0.04 * chances
+    chances[..., :START] /= chances[..., :START].sum(-1, keepdims=True)
+    return chances.astype(np.float32)

@@ -1,0 +1,154 @@
+"""One run of retraining. A step writes only at its end, in one transaction, so the run may die at any point."""
+
+import logging
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from db.engine import reading, writing
+from db.stores import model_store, promotions
+from db.stores.model_store import Stored
+from db.stores.promotions import RETRAIN, Decided, decisions
+from labeling.datasets import building, frozen
+from labeling.datasets.frozen import Dataset
+from labeling.datasets.selection import Selection
+from training.retraining.promotion_test import Contestant, compare
+from training.retraining.snapshot import OvertakenError, Snapshot
+from training.store import model_choice, model_upkeep
+from training.trainer import MIN_IDENTITIES, Fitted, fit_and_test
+
+log = logging.getLogger(__name__)
+NOTHING_NEW = "There are no new links to learn from."
+
+
+@dataclass(frozen=True)
+class Result:
+    """`outcome` is promoted, refused or unchanged. `model` is the one that was promoted or refused."""
+
+    outcome: str
+    reason: str
+    model: int | None
+    current: int
+    figures: dict[str, Any] | None
+
+
+def retrain(engine: sa.Engine) -> Result:
+    """Fit a model to today's links, and make it the current one unless it is worse."""
+    while True:
+        with reading(engine) as connection:
+            start = Snapshot.take(connection)
+        try:
+            if not (start.current and start.current.awaits_refit):
+                return _repeat(start) or _decide(engine, start)
+            _refit(engine, start, start.current)
+        except OvertakenError:
+            log.warning("Another command changed the models or forgot accounts meanwhile. Starting over.")
+
+
+def _refit(engine: sa.Engine, start: Snapshot, old: Stored) -> None:
+    with reading(engine) as connection:
+        start.confirm(connection)
+        dataset = frozen.read(connection, old.dataset)
+    if dataset.pairs.loc[dataset.pairs["side"] == "train", "identity"].nunique() < MIN_IDENTITIES:
+        dataset = _draw(engine, old)  # or the model that must go could never be replaced
+    fitted = fit_and_test(dataset, old.recipe)
+    with writing(engine) as connection:
+        start.confirm(connection)
+        _save_if_new(connection, dataset)
+        decision = promotions.replace(connection, old, fitted.store(connection, old.origin))
+    log.warning("%s It is deleted, and model %s was fitted without them.", decision.reason, decision.model_id)
+
+
+def _repeat(start: Snapshot) -> Result | None:
+    """The last run's answer, if nothing has happened since."""
+    last = start.decision
+    if not last or last.links_version != start.links_version:
+        return None
+    if last.outcome == "promoted":
+        return Result("unchanged", NOTHING_NEW, None, last.model_id, None)
+    return _result(last)
+
+
+def _decide(engine: sa.Engine, start: Snapshot) -> Result:
+    dataset = _draw(engine, start.current)
+    about: dict[str, Any] = {"digest": dataset.digest, "links_version": start.links_version}
+    with reading(engine) as connection:
+        start.confirm(connection)
+        settled = _settled(connection, start.current, dataset.digest) if start.current else None
+        olds = {} if settled else {model.id: _contestant(connection, model) for model in start.baselines}
+    if settled:
+        with writing(engine) as connection:
+            start.confirm(connection)
+            return _result(promotions.record(connection, RETRAIN, **settled, **about))
+
+    fitted = fit_and_test(dataset, start.current.recipe if start.current else "default")
+    objection, figures = _judge(olds, fitted, dataset)
+    with writing(engine) as connection:
+        start.confirm(connection)
+        _save_if_new(connection, dataset)
+        details = {"model_id": fitted.store(connection, RETRAIN), "figures": figures, **about}
+        if objection:
+            details |= {"previous_id": start.baselines[0].id, "reason": objection}
+            decision = promotions.record(connection, RETRAIN, "refused", **details)
+        else:
+            reason = f"It is no worse than model {start.current.id}." if start.current else "It is the first model."
+            decision = promotions.promote(connection, by=RETRAIN, reason=reason, **details)
+        model_upkeep.prune(connection)
+    return _result(decision)
+
+
+def _draw(engine: sa.Engine, current: Stored | None) -> Dataset:
+    """Today's links, selected and split as the current model's dataset was. An imported model's is not here."""
+    with reading(engine) as connection:
+        like = next(
+            (found for found in frozen.summaries(connection) if current and found["name"] == current.dataset), {}
+        )
+    options = {name: like[name] for name in ("seed", "test_share") if like.get(name)}
+    dataset = building.draw(engine, "auto", Selection.from_json(like.get("selection") or {}), **options)
+    return replace(dataset, name=f"auto-{dataset.digest[:12]}")
+
+
+def _save_if_new(connection: sa.Connection, dataset: Dataset) -> None:
+    if all(stored["name"] != dataset.name for stored in frozen.summaries(connection)):
+        frozen.save(connection, dataset, automatic=True)
+
+
+def _settled(connection: sa.Connection, current: Stored, digest: str) -> dict[str, Any] | None:
+    """The decision to record, if this dataset has had its answer already."""
+    unchanged = {"outcome": "unchanged", "previous_id": current.id}
+    if digest == promotions.dataset_digest(connection, current):
+        return unchanged | {"reason": NOTHING_NEW}
+    if choice := promotions.set_aside(connection, digest):
+        return unchanged | {
+            "reason": f"Model {choice.previous_id} was set aside by hand, and the links are as it had them."
+        }
+    same = (decisions.c.outcome == "refused", decisions.c.digest == digest, decisions.c.previous_id == current.id)
+    if refusal := promotions.latest(connection, *same):
+        return {name: getattr(refusal, name) for name in ("outcome", "model_id", "previous_id", "reason", "figures")}
+    return None
+
+
+def _contestant(connection: sa.Connection, row: Stored) -> Contestant:
+    test = _test_side(frozen.read(connection, row.dataset)) if row.dataset else None
+    return Contestant(model_choice.stored(connection, row).model, model_store.accounts_of(connection, row.id), test)
+
+
+def _test_side(dataset: Dataset) -> pd.DataFrame:
+    return dataset.pairs[dataset.pairs["side"] == "test"]
+
+
+def _judge(olds: dict[int, Contestant], fitted: Fitted, dataset: Dataset) -> tuple[str | None, dict[str, Any]]:
+    """Why the new model must not be promoted, if it must not, and the figures to store."""
+    log.info("Comparing the new model with the current one")
+    new = Contestant(fitted.model, fitted.accounts, _test_side(dataset))
+    found = {old_id: compare(old, new, dataset.seed) for old_id, old in olds.items()}
+    objections = (f"Beside model {old_id}, {one.objection}." for old_id, one in found.items() if one.objection)
+    comparisons = [{"model": old_id, **asdict(one)} for old_id, one in found.items()]
+    return next(objections, None), {"test": fitted.model.card.get("test"), "comparisons": comparisons}
+
+
+def _result(decision: Decided) -> Result:
+    current = decision.model_id if decision.outcome == "promoted" else decision.previous_id
+    return Result(decision.outcome, decision.reason, decision.model_id, current, decision.figures)

@@ -1,0 +1,84 @@
+"""Compiling kernels with numba, once per installation."""
+
+import logging
+import re
+import sys
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+
+log = logging.getLogger(__name__)
+Function = TypeVar("Function", bound=Callable[..., Any])
+REORDER = {"reassoc", "contract", "nsz", "arcp"}
+IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+# In a kernel, `int` leaves a small or unsigned number as it is, and mixing that with a signed one gives a float.
+signed = cast(Callable[[Any], int], np.int64)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and keep the result. Kernels release the GIL, so threads run them side by side."""
+    return _cached(function)
+
+
+def vector_kernel(function: Function) -> Function:
+    """A kernel that may reorder its sums, which lets the compiler use vector instructions."""
+    return _cached(function, fastmath=REORDER)
+
+
+def bare_kernel(function: Function) -> Function:
+    """A vector kernel that allocates nothing, and so need not count references to the arrays that it passes on."""
+    return _cached(function, fastmath=REORDER, _nrt=False)
+
+
+def inline(function: Function) -> Function:
+    """A small step that only kernels call, and that is compiled into them."""
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
+
+
+def _cached(function: Function, **options: object) -> Function:
+    # numba notices a change to a kernel's own file, but not to the steps that it takes from others. It names the
+    # cache after the function, so a name that changes with those files keeps an upgrade from running stale code.
+    function.__qualname__ += f"_{_checksum(function.__module__):x}"
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    try:
+        compiled.enable_caching()  # beside the source or, if that is read-only, in the user's cache folder
+    except RuntimeError:
+        _Notice.text = "Compiling kernels, as on every run until NUMBA_CACHE_DIR names a folder that can be written."
+    return cast(Function, compiled)
+
+
+@cache
+def _checksum(module: str) -> int:
+    """Of a module with kernels, and of those that it imports. Any other name gives 0."""
+    file = getattr(sys.modules.get(module), "__file__", None) or ""
+    source = Path(file).read_text("utf-8") if file.endswith(".py") else ""
+    if f"from {__name__} import" not in source or module == __name__:
+        return 0
+    imported = [
+        name
+        for parent, names in IMPORT.findall(source)
+        for name in (parent, *(f"{parent}.{child}" for child in re.findall(r"\w+", names)))
+    ]
+    return zlib.crc32(f"{source}{list(map(_checksum, imported))}".encode())
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    text = "Compiling kernels. This happens once per installation."
+    given = False
+
+    def on_start(self, _: object) -> None:
+        if not self.given:
+            self.given = True
+            log.warning(self.text)
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

@@ -1,0 +1,1 @@
+"""Applying a model of either recipe."""

@@ -1,0 +1,1 @@
+"""Choosing among the stored models, and looking after them."""

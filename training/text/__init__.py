@@ -1,0 +1,1 @@
+"""Reading usernames into the arrays that kernels take, and finding similar ones."""

@@ -1,0 +1,78 @@
+"""Numbering the usernames in a table of pairs. Arrow does the work, so other threads keep running."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from db.errors import MobiusError
+from training.text.pairs import SEPARATOR, Pairs, canonical
+
+if TYPE_CHECKING:
+    from training.text.pairs import RowNames
+
+COLUMNS = ["candidate", "priors"]
+ASCII_SPACE = "".join(character for character in map(chr, range(128)) if character.isspace())
+
+
+def check_columns(frame: pd.DataFrame) -> None:
+    """Refuse a table that lacks a column of pairs, or has it twice."""
+    if not isinstance(frame, pd.DataFrame):
+        raise MobiusError(f"The pairs are a {type(frame).__name__}. Give a DataFrame with candidate and priors.")
+    for column in COLUMNS:
+        if list(frame.columns).count(column) != 1:
+            found = ", ".join(map(str, frame.columns[:10])) or "none"
+            raise MobiusError(f"Pairs need one column named {column}, and the columns are: {found}. Rename one.")
+
+
+def pairs_of(frame: pd.DataFrame, rows: "RowNames | None" = None, source: str = "") -> Pairs:
+    """Pairs from the columns `candidate` and `priors`.
+
+    Errors begin with `source` if it is given, and call the rows by `rows`, or else count them from 1.
+    """
+    check_columns(frame)
+    lists = _lists(frame["priors"])
+    priors = _canonical(pc.list_flatten(lists))
+    present = pc.not_equal(priors, "")
+    counts = np.bincount(pc.list_parent_indices(lists).filter(present).to_numpy(), minlength=len(frame))
+    encoded = pa.concat_arrays([_canonical(_texts(frame["candidate"])), priors.filter(present)]).dictionary_encode()
+    numbers = encoded.indices.to_numpy(zero_copy_only=False, writable=True)
+    pairs = Pairs(
+        encoded.dictionary.to_numpy(zero_copy_only=False).tolist(),
+        numbers[: len(frame)],
+        np.concatenate([[0], np.cumsum(counts)]),
+        numbers[len(frame) :],
+    )
+    lengths = pc.utf8_length(encoded.dictionary).to_numpy()
+    pairs.check(lengths, f"{source}: Row" if source else "Row", range(1, len(pairs) + 1) if rows is None else rows)
+    return pairs
+
+
+def _texts(column: "pd.Series[Any]") -> pa.Array:
+    if pd.api.types.is_float_dtype(column):  # how pandas reads all-digit usernames beside an empty cell
+        column = column.convert_dtypes()
+    texts = pa.array(column.array if isinstance(column.dtype, pd.StringDtype) else column.astype("str"))
+    return (texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts).cast(pa.large_string())
+
+
+def _lists(column: "pd.Series[Any]") -> pa.Array:
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.StringDtype):
+        return pc.split_pattern(_texts(column), SEPARATOR)
+    return pa.array([_names(cell) for cell in column], pa.list_(pa.large_string()))
+
+
+def _names(cell: Any) -> list[str]:
+    if isinstance(cell, str):
+        return cell.split(SEPARATOR)
+    names = cell if pd.api.types.is_list_like(cell) else [cell]
+    return [str(name) for name in names if isinstance(name, str) or not pd.isna(name)]
+
+
+def _canonical(texts: pa.Array) -> pa.Array:
+    """Arrow and Python disagree on the case of a few letters, so Arrow is given only the ASCII names."""
+    texts = pc.ascii_lower(pc.ascii_trim(texts.fill_null(""), ASCII_SPACE))
+    other = pc.invert(pc.string_is_ascii(texts))
+    names = [canonical(name) for name in texts.filter(other).to_pylist()]
+    return pc.replace_with_mask(texts, other, pa.array(names, texts.type)) if names else texts
