@@ -10,7 +10,7 @@ import typer
 
 from mobius import MobiusError, terminal
 from mobius.commands import demo
-from mobius.commands.applying import match, score
+from mobius.commands.applying import audit, match, resolve, review, score
 from mobius.commands.collecting import crawl, database, dataset, imports, links
 from mobius.commands.learning import features, models, reports, train
 from mobius.commands.options import help_if_bare
@@ -23,7 +23,7 @@ MISPLACED = {
 app = typer.Typer(
     rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for module in (demo, match, score, crawl, imports, links, features, train, reports):
+for module in (demo, match, resolve, review, score, audit, crawl, imports, links, features, train, reports):
     app.add_typer(module.app)
 for name, group in {"dataset": dataset, "models": models, "db": database}.items():
     app.add_typer(group.app, name=name, help=group.app.info.help, callback=help_if_bare, invoke_without_command=True)

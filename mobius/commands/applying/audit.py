@@ -1,0 +1,5 @@
+"""The audit command."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The review command."""
+
+import typer
+
+app = typer.Typer()
