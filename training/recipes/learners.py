@@ -22,6 +22,9 @@ TRIED_C = (0.01, 0.03, USUAL_C, 0.3)
 VALIDATION_SHARE = 0.25
 SPARSE, DENSE = "logistic regression, L1", "logistic regression, L2"
 Learner = Any
+# scikit-learn 1.10 replaces C by its inverse, alpha, and liblinear by a solver of its own. Python 3.11 stops at 1.9.
+TAKES_ALPHA = "alpha" in LogisticRegression().get_params()
+L1_SOLVER = "newton-cd-gram" if TAKES_ALPHA else "liblinear"
 
 
 def fitted_scaler(matrix: Matrix) -> StandardScaler:
@@ -32,9 +35,13 @@ def fitted_scaler(matrix: Matrix) -> StandardScaler:
     return scaler
 
 
-def logistic_regression(c: float = USUAL_C) -> Learner:
-    """Logistic regression with an L2 penalty, of which `c` is the inverse strength."""
-    return LogisticRegression(C=c, max_iter=2_000)
+def logistic_regression(c: float = USUAL_C, **settings: Any) -> Learner:
+    """Logistic regression with a penalty, L2 by default, of which `c` is the inverse strength."""
+    return LogisticRegression(max_iter=2_000, **_penalty(c), **settings)
+
+
+def _penalty(c: float) -> dict[str, float]:
+    return {"alpha": 1 / c} if TAKES_ALPHA else {"C": c}
 
 
 # The seventh, DENSE, is the paper recipe's own: `tuned_logistic_regression`.
@@ -44,23 +51,24 @@ LEARNERS: dict[str, Callable[[int], Learner]] = {
     "random forest": lambda seed: RandomForestClassifier(100, max_depth=24, min_samples_leaf=3, random_state=seed),
     "SVM, L1": lambda seed: LinearSVC(penalty="l1", C=0.01, dual=False, tol=1e-3, max_iter=5_000, random_state=seed),
     "SVM, L2": lambda seed: LinearSVC(C=0.01, dual=False, random_state=seed),
-    SPARSE: lambda seed: LogisticRegression(C=USUAL_C, l1_ratio=1, solver="liblinear", tol=1e-3, random_state=seed),
+    SPARSE: lambda seed: logistic_regression(l1_ratio=1, solver=L1_SOLVER, tol=1e-3, random_state=seed),
 }
 
 
 def tuned_logistic_regression(
     matrix: Matrix, labels: NDArray[np.bool_], identities: NDArray[Any], seed: int
-) -> Learner:
-    """Fitted to all these pairs, with the penalty of least log loss on a held-out part of their identities."""
+) -> tuple[Learner, float]:
+    """Fitted to all these pairs, and its `c`: the one of least log loss on a held-out part of their identities."""
     held_out = among_first(identities, int(len(np.unique(identities)) * VALIDATION_SHARE), seed)
-    learner, losses = logistic_regression().set_params(warm_start=True), {}
+    learner, losses = logistic_regression(warm_start=True), {}
     with threadpool_limits(1):  # more threads would sum in another order, and give another model
         if all(len(np.unique(labels[part])) == 2 for part in (held_out, ~held_out)):
             fitting, validation = matrix[~held_out], matrix[held_out]
             for c in TRIED_C:
-                learner.set_params(C=c).fit(fitting, labels[~held_out])
+                learner.set_params(**_penalty(c)).fit(fitting, labels[~held_out])
                 losses[c] = log_loss(labels[held_out], learner.predict_proba(validation)[:, 1])
-        return learner.set_params(C=min(losses, key=losses.__getitem__, default=USUAL_C)).fit(matrix, labels)
+        best = min(losses, key=losses.__getitem__, default=USUAL_C)
+        return learner.set_params(**_penalty(best)).fit(matrix, labels), best
 
 
 def among_first(identities: ArrayLike, count: int, seed: int) -> NDArray[np.bool_]:

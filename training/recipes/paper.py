@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 PER_FEATURE = ("means", "coefficients")
 LARGEST = 1e12  # no fitted number comes near this, and below it no weight can overflow
-SHORTEST_STRETCH = 3
+SHORTEST_SHARED = 3
 NOTABLE_BITS = 0.5
 
 
@@ -33,14 +33,14 @@ def fit(pairs: "pd.DataFrame", seed: int) -> dict[str, NDArray[Any]]:
     matrix = feature_matrix(lexicon, pairs_of(pairs))
     scaler = fitted_scaler(matrix)
     labels, identities = pairs["label"].to_numpy(bool), pairs["identity"].to_numpy()
-    learner = tuned_logistic_regression(scaler.transform(matrix), labels, identities, seed)
-    prior_odds = labels.sum() / (~labels).sum()
+    learner, _ = tuned_logistic_regression(scaler.transform(matrix), labels, identities, seed)
+    base_odds = labels.sum() / (~labels).sum()
     return {
         **lexicon.arrays,
         "features": np.array(NAMES),
         "means": scaler.mean_,
         "coefficients": learner.coef_[0] / scaler.scale_ / math.log(2),
-        "intercept": (learner.intercept_.astype(np.float64) - math.log(prior_odds)) / math.log(2),
+        "intercept": (learner.intercept_.astype(np.float64) - math.log(base_odds)) / math.log(2),
     }
 
 
@@ -97,7 +97,7 @@ def _matrices(arrays: Arrays, pairs: Pairs) -> Iterator[tuple[Pairs, Matrix]]:
 def _shared(candidate: str, priors: list[str], length: int) -> str:
     if candidate in priors:
         return "the same username"
-    if length < SHORTEST_STRETCH:
-        return f"no {SHORTEST_STRETCH} characters in a row are shared"
-    stretches = (candidate[start : start + length] for start in range(len(candidate)))
-    return f"shares `{next(text for text in stretches if any(text in prior for prior in priors))}`"
+    if length < SHORTEST_SHARED:
+        return f"no {SHORTEST_SHARED} characters in a row are shared"
+    substrings = (candidate[start : start + length] for start in range(len(candidate)))
+    return f"shares `{next(text for text in substrings if any(text in prior for prior in priors))}`"

@@ -39,7 +39,7 @@ def reproduce(dataset: Dataset, *, seed: int = 0, shuffle_labels: bool = False) 
         log.info("Computing features")
         bench = Bench.of(train, test, seed)
         log.info("Fitting MOBIUS")
-        mobius = tuned_logistic_regression(bench.train_matrix, bench.labels, train["identity"].to_numpy(), seed)
+        mobius, c = tuned_logistic_regression(bench.train_matrix, bench.labels, train["identity"].to_numpy(), seed)
         methods = [Method("MOBIUS", mobius.decision_function(bench.test_matrix)), *_baselines(train, test)]
         learners = {**_other_learners(bench), DENSE: mobius}
         ranked = importance.ranked_features(learners[SPARSE], mobius)
@@ -47,13 +47,13 @@ def reproduce(dataset: Dataset, *, seed: int = 0, shuffle_labels: bool = False) 
             "summary": summary(methods, test, seed),
             "learners": pd.DataFrame({"learner": name, **bench.accuracy(fitted)} for name, fitted in learners.items()),
             "features": ranked,
-            "behaviours": importance.by_behaviour(bench, ranked, mobius.C),
-            "by_feature_count": importance.by_feature_count(bench, ranked, mobius.C),
+            "behaviours": importance.by_behaviour(bench, ranked, c),
+            "by_feature_count": importance.by_feature_count(bench, ranked, c),
             "by_prior_count": amounts.by_prior_count(methods, test, seed),
-            "by_priors_kept": amounts.by_priors_kept(bench, mobius.C),
-            "by_training_size": amounts.by_training_size(bench, mobius.C),
+            "by_priors_kept": amounts.by_priors_kept(bench, c),
+            "by_training_size": amounts.by_training_size(bench, c),
         }
-    about: dict[str, Any] = {"labels_shuffled": shuffle_labels, "inverse_penalty": mobius.C, "notes": notes}
+    about: dict[str, Any] = {"labels_shuffled": shuffle_labels, "inverse_penalty": c, "notes": notes}
     return Results(provenance(dataset, train, test, seed) | about, tables)
 
 
@@ -68,7 +68,7 @@ def _other_learners(bench: Bench) -> dict[str, Learner]:
 
     def fit(linear: bool) -> None:
         for name, learner in learners.items():
-            if hasattr(learner, "C") == linear:
+            if hasattr(learner, "decision_function") == linear:
                 log.info("Fitting the learners: %s", name)
                 learner.fit(bench.train_matrix, bench.labels)
 
