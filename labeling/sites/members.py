@@ -2,6 +2,7 @@
 
 import re
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from db.errors import MobiusError
 from labeling.sites import readings
@@ -9,7 +10,7 @@ from labeling.sites.addresses import LONGEST_VALUE, SCHEME, Address, split_addre
 from labeling.sites.handles import LONGEST_USERNAME, PLACEHOLDER, account_on, canonical, own_site
 from labeling.sites.profiles import account_of_address, mended_path
 from labeling.sites.readings import Account, Dropped
-from labeling.sites.table import place_of_host
+from labeling.sites.table import SITES, place_of_host
 from labeling.sites.values import address_in, read_value
 
 if TYPE_CHECKING:
@@ -17,9 +18,10 @@ if TYPE_CHECKING:
 
 _PLAIN = r"[A-Za-z0-9_-]{1,49}(?:\.[A-Za-z0-9_-]{1,49})?"  # never longer than LONGEST_USERNAME
 _MEMBER_PATH = re.compile(
-    r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
+    r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people|person|authors?|accounts?|in|id|p|staff|team)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
     re.IGNORECASE,
 )
+_MEMBER_QUERY = re.compile(r"(?:^|&)(?:u|user|username|name|nick|member|login|id)=([^&]+)", re.IGNORECASE)
 _DECORATED = re.compile(
     r"""(?:/?u/)?@?\s*(.+?)
     (?: \s*\#(?:\d{4}|0)            # Discord's tag
@@ -57,6 +59,22 @@ def accounts_named(text: str) -> list[Account]:
     if not accounts:
         raise MobiusError(f"{text!r} names no account. Give a profile's URL, or site:handle as in github:zorblat.")
     return accounts
+
+
+def profile_handle(text: str) -> str | Dropped | None:
+    """The username in a profile's address, with `@server` where it is federated. None if the text is no address."""
+    address = address_in(text) if "." in text or "/" in text else None
+    if not (address and (address.path.strip("/") or SCHEME.match(text) or place_of_host(address.host)[1])):
+        return readings.NOT_AN_ADDRESS if SCHEME.match(text) else None
+    federated = SITES["mastodon"] if address.path.startswith("/@") else None
+    account = account_of_address(address, federated) or _unlisted_account(address)
+    if isinstance(account, Dropped):
+        return account
+    return (
+        account.handle
+        if account.handle.startswith((f"{account.username}@", f"{account.username}#"))
+        else account.username
+    )
 
 
 def read_username(value: str) -> Account | Dropped:
@@ -107,7 +125,10 @@ def _member_at(address: Address) -> str | None:
 def _unlisted_account(address: Address) -> Account | Dropped:
     """A list's owner says that this is a profile, so a path of one segment will do too."""
     path = mended_path(address)
-    name = _member_at(address) or (path[1:] if path.count("/") == 1 and not address.query else "")
+    asked = _MEMBER_QUERY.search(address.query)
+    name = unquote(asked[1]) if asked else _member_at(address) or (path[1:] if path.count("/") == 1 else "")
+    if path == "/" and not asked:  # a home page, which is named by its host
+        name = address.host.removeprefix("www.").partition(".")[0]
     if name.isdecimal():
         return readings.ASSIGNED
     return hosted_account(address.host, name) if name else readings.NOT_A_PROFILE

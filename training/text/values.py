@@ -1,15 +1,53 @@
-"""Reading a value as it was typed: a username, a handle with its server, an address, or a profile's URL."""
+"""Taking a column of typed values apart. Arrow reads the plain usernames and addresses, and Python only the rest."""
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from labeling.sites import read_usernames
+from labeling.sites.handles import PLACEHOLDER
+from training.text.parts import MACHINE, Value, parts_of
+from training.text.unchosen import MAILBOXES, ROLE_PHRASE, ROLES, SERIAL
+
+_WORD = "[a-z0-9_-]{1,32}"  # three of them are never too long
+_PLAIN = rf"[a-z0-9_][a-z0-9_-]{{0,31}}(?:\.{_WORD}|(?: [a-z]{{1,20}}){{1,3}})?"
+_ADDRESS = rf"{_WORD}(?:\.{_WORD}){{0,2}}@{_WORD}(?:\.{_WORD}){{0,2}}\.[a-z]{{2,12}}"
+_SPECIAL = rf"{PLACEHOLDER.pattern}|{ROLE_PHRASE.pattern}"
+_SPECIAL_DOMAIN = rf"{MACHINE.pattern}|.*googlemail\.com.*|users\.noreply\..*"
 
 
 def read_values(typed: "pd.Series[str]") -> pd.DataFrame:
-    """The parts of each value.
+    """A column for each field of `Value`, under the same index."""
+    return value_table(pa.array(typed, pa.large_string())).to_pandas().set_axis(typed.index)  # type: ignore[no-any-return]
 
-    `text` is the whole value in canonical form, and `name` the part that its owner chose. Both are blank where the
-    value is unusable, and `reason` then says why.
-    """
-    read = read_usernames(typed)
-    return pd.DataFrame({"text": read["username"], "name": read["username"], "reason": read["reason"]})
+
+def value_table(typed: pa.Array) -> pa.Table:
+    """`parts_of` for each text."""
+    typed = (typed.combine_chunks() if isinstance(typed, pa.ChunkedArray) else typed).fill_null("")
+    name = text = pc.ascii_lower(typed)
+    domain = blank = pa.repeat(pa.scalar("", text.type), len(text))
+    plain = _is(text, _PLAIN) & ~_is(text, _SPECIAL) & ~_among(text, ROLES)
+    if (addresses := _is(text, _ADDRESS)).any():
+        halves = pc.split_pattern(text.filter(addresses), "@")
+        local, host = pc.list_element(halves, 0), pc.list_element(halves, 1)
+        special = _is(text.filter(addresses), _SPECIAL) | _is(local, _SPECIAL) | _is(host, _SPECIAL_DOMAIN)
+        plain[addresses] = ~special & ~_among(local, MAILBOXES)
+        name, domain = pc.replace_with_mask(text, addresses, local), pc.replace_with_mask(blank, addresses, host)
+    never = pa.repeat(False, len(text))
+    columns = [text, name, domain, blank, blank, never, never, pa.array(_is(name, SERIAL.pattern)), blank]
+    if not plain.all():
+        others = typed.filter(~plain).dictionary_encode()
+        read = zip(*map(parts_of, others.dictionary.to_pylist()), strict=True)
+        columns = [
+            pc.replace_with_mask(column, ~plain, pa.array(parts, column.type).take(others.indices))
+            for column, parts in zip(columns, read, strict=True)
+        ]
+    return pa.table(columns, names=Value._fields)
+
+
+def _is(texts: pa.Array, pattern: str) -> np.ndarray:
+    return np.array(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def _among(texts: pa.Array, words: frozenset[str]) -> np.ndarray:
+    return np.array(pc.is_in(texts, pa.array(words, texts.type)))
