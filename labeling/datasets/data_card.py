@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from labeling.datasets import SEPARATOR
 from labeling.datasets.frozen import Dataset
-from labeling.datasets.pairing import SEPARATOR
 
 SIDES = ("train", "test")
 

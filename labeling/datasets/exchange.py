@@ -46,8 +46,8 @@ def imported(table: pd.DataFrame, file: str, name: str | None = None) -> Dataset
         refuse(~table[column].str.fullmatch(f"(?:{form})"), f"{column} must be {meaning}")
     refuse(table["seed"].astype("int64") >= 2**31, "the seed is too large")
     pairs = table[COLUMNS].astype(dict.fromkeys(INTEGERS, "int64"))
-    couples = pairs.groupby("prior_accounts")["label"]
-    refuse((couples.transform("size") != 2) | (couples.transform("sum") != 1), "its partner is missing or repeated")
+    labels = pairs.groupby("prior_accounts")["label"]
+    refuse((labels.transform("size") != 2) | (labels.transform("sum") != 1), "its partner is missing or repeated")
     refuse(
         (pairs["identity"] == pairs["candidate_identity"]) != (pairs["label"] == 1), "its label and identities differ"
     )

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from labeling.datasets.pairing import SEPARATOR
+from labeling.datasets import SEPARATOR
 from labeling.identities.keys import Ids, hashed
 
 
@@ -37,5 +37,5 @@ def without_accounts(pairs: pd.DataFrame, ids: Collection[int]) -> pd.DataFrame:
     found = members(pairs)
     held = found.loc[found["id"].isin(ids if isinstance(ids, np.ndarray) else list(ids)), "identity"]
     touched = pairs["identity"].isin(held) | pairs["candidate_identity"].isin(held)
-    couples = pd.factorize(pairs["prior_accounts"])[0]
-    return pairs[~np.isin(couples, couples[touched])].reset_index(drop=True)
+    same_priors = pd.factorize(pairs["prior_accounts"])[0]
+    return pairs[~np.isin(same_priors, same_priors[touched])].reset_index(drop=True)

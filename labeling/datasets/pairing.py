@@ -5,10 +5,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from labeling.datasets import SEPARATOR
 from labeling.identities.keys import Ids, hashed
 from labeling.identities.trust import Mask, Numbers
 
-SEPARATOR = "|"
 ENOUGH_IDENTITIES = 5  # with fewer on a site and side, a source borrows its negatives from the others
 LONGEST_SEARCH = 1000
 COLUMNS = [
@@ -24,13 +24,12 @@ def draw_pairs(accounts: pd.DataFrame, seed: int, test_share: float) -> pd.DataF
     """
     identities = accounts["identity"].to_numpy()
     starts = np.flatnonzero(np.diff(identities, prepend=-1))
-    lots = hashed(f"{seed} {smallest}" for smallest in accounts["account"].take(starts).tolist())
-    in_test = (lots.view(np.uint64) < test_share * 2.0**64)[identities]
+    hashes = _identity_hashes(accounts, seed)
+    in_test = hashes.view(np.uint64) < test_share * 2.0**64
 
-    negatives = _negatives(accounts, in_test, lots[identities])
-    positives = np.flatnonzero(negatives >= 0)
+    positives, negatives = _sample_negatives(accounts, in_test, hashes, each=1)
     owners = np.repeat(positives, 2)
-    candidates = np.column_stack([positives, negatives[positives]]).ravel()
+    candidates = np.column_stack([positives, negatives]).ravel()
     drawn = accounts.take(candidates).reset_index(drop=True)
     priors = _priors(accounts, starts).take(owners).reset_index(drop=True)
     return drawn.assign(
@@ -44,45 +43,64 @@ def draw_pairs(accounts: pd.DataFrame, seed: int, test_share: float) -> pd.DataF
     )[COLUMNS]
 
 
-def _negatives(accounts: pd.DataFrame, in_test: Mask, lots: Ids) -> Ids:
-    """For each account, the position of a stranger's on the same site and side, or -1."""
+def strangers(accounts: pd.DataFrame, seed: int, each: int) -> tuple[Ids, Ids]:
+    """Up to `each` negatives for every account of one side, by the rule of `draw_pairs`: its row, and the stranger's.
+
+    `accounts` has the columns identity, account, site, username and source.
+    """
+    return _sample_negatives(accounts, np.zeros(len(accounts), bool), _identity_hashes(accounts, seed), each)
+
+
+def _identity_hashes(accounts: pd.DataFrame, seed: int) -> Ids:
+    """For each account, the hash of the seed and the first account of its identity."""
+    identities = pd.factorize(accounts["identity"])[0]
+    firsts = accounts["account"][~accounts["identity"].duplicated()]
+    return hashed(f"{seed} {first}" for first in firsts.tolist())[identities]
+
+
+def _sample_negatives(accounts: pd.DataFrame, in_test: Mask, hashes: Ids, each: int) -> tuple[Ids, Ids]:
+    """Rows of accounts, in order, and for each a stranger's row from the same site and side, and source if it can."""
     identities, names = accounts["identity"].to_numpy(), pd.factorize(accounts["username"])[0]
     sites, site_names = pd.factorize(accounts["site"])
     sources, source_names = pd.factorize(accounts["source"])
     # An odd multiplier for each site shuffles the identities anew, so that they meet a different stranger on each.
-    places = lots * (hashed(site_names.tolist()) | 1)[sites]
-    wide = sites * 2 + in_test
-    narrow = pd.factorize(wide * len(source_names) + sources)[0]
-    has_enough = pd.Series(identities).groupby(narrow).transform("nunique").to_numpy() >= ENOUGH_IDENTITIES
+    sort_keys = hashes * (hashed(site_names.tolist()) | 1)[sites]
+    by_site = sites * 2 + in_test
+    by_source = pd.factorize(by_site * len(source_names) + sources)[0]
+    has_enough = pd.Series(identities).groupby(by_source).transform("nunique").to_numpy() >= ENOUGH_IDENTITIES
 
-    negatives = np.full(len(accounts), -1)
-    for pools, wanted in ((narrow, has_enough), (wide, True)):
-        if (waiting := np.flatnonzero((negatives < 0) & wanted)).size:
-            negatives[waiting] = _strangers(waiting, pools, places, identities, names)
-    return negatives
+    negatives = np.full((len(accounts), each), -1)
+    for pools, wanted in ((by_source, has_enough), (by_site, True)):
+        if (waiting := np.flatnonzero((negatives[:, 0] < 0) & wanted)).size:
+            negatives[waiting] = _next_in_pool(waiting, pools, sort_keys, identities, names, each)
+    rows, columns = np.nonzero(negatives >= 0)
+    return rows, negatives[rows, columns]
 
 
-def _strangers(waiting: Ids, pools: Numbers, places: Ids, identities: Numbers, names: Numbers) -> Ids:
-    """Stand each pool in a shuffled ring, and step along it to another identity's account with another username.
+def _next_in_pool(rows: Ids, pools: Numbers, sort_keys: Ids, identities: Numbers, names: Numbers, each: int) -> Ids:
+    """For each row, the next `each` rows of its shuffled pool that have another identity and username, or -1.
 
-    All start with the same step, so an account is a negative as often as a positive and alone tells nothing.
+    This is a cyclic shift, the same for the whole pool. So an account is a negative as often as it is a positive, and
+    a candidate alone says nothing of its label.
     """
-    ring = np.lexsort((places, pools))
+    order = np.lexsort((sort_keys, pools))
     sizes = np.bincount(pools)
     starts = np.cumsum(sizes) - sizes
-    seats = np.argsort(ring) - starts[pools]
-    steps = np.zeros(len(sizes), np.int64)
-    np.maximum.at(steps, pools, pd.Series(seats).groupby([pools, identities]).transform("size").to_numpy())
+    positions = np.argsort(order) - starts[pools]
+    shifts = np.zeros(len(sizes), np.int64)  # far enough to pass an identity's own accounts
+    np.maximum.at(shifts, pools, pd.Series(positions).groupby([pools, identities]).transform("size").to_numpy())
 
-    found, left, further = np.full(len(waiting), -1), np.arange(len(waiting)), 0
-    while left.size:
-        own = waiting[left]
+    found, counts = np.full((len(rows), each), -1), np.zeros(len(rows), np.int64)
+    searching, further = np.arange(len(rows)), 0
+    while searching.size:
+        own = rows[searching]
         pool = pools[own]
-        other = ring[starts[pool] + (seats[own] + steps[pool] + further) % sizes[pool]]
+        other = order[starts[pool] + (positions[own] + shifts[pool] + further) % sizes[pool]]
         eligible = (identities[other] != identities[own]) & (names[other] != names[own])
-        found[left[eligible]] = other[eligible]
+        found[searching[eligible], counts[searching[eligible]]] = other[eligible]
+        counts[searching[eligible]] += 1
         further += 1
-        left = left[~eligible & (further < np.minimum(sizes[pool], LONGEST_SEARCH))]
+        searching = searching[(counts[searching] < each) & (further < np.minimum(sizes[pool], LONGEST_SEARCH))]
     return found
 
 
