@@ -7,12 +7,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 import db
-import migrations
 from db.connections import is_sqlite, reading, writing
 from db.errors import MobiusError
 from db.location import shown
 
-SCRIPTS = Path(migrations.__file__).parent
+SCRIPTS = Path(db.__file__).parents[1] / "migrations"  # not imported: many projects have a package of that name
 
 
 def known() -> list[str]:
@@ -57,6 +56,6 @@ def all_tables() -> sa.MetaData:
     """The tables that the modules of this package declare."""
     from db.tables.schema import Base
 
-    for module in pkgutil.iter_modules(db.__path__, "db."):
+    for module in pkgutil.walk_packages(db.__path__, "db."):
         importlib.import_module(module.name)
     return Base.metadata

@@ -8,11 +8,12 @@ from typing import Annotated
 
 import typer
 
+from db.location import DEFAULT
 from mobius import MobiusError, terminal
 from mobius.commands import demo
 from mobius.commands.applying import audit, match, resolve, review, score
 from mobius.commands.collecting import crawl, database, dataset, imports, links
-from mobius.commands.learning import features, models, reports, train
+from mobius.commands.learning import features, models, reports, retrain, train
 from mobius.commands.options import help_if_bare
 
 MISPLACED = {
@@ -23,7 +24,7 @@ MISPLACED = {
 app = typer.Typer(
     rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-for module in (demo, match, resolve, review, score, audit, crawl, imports, links, features, train, reports):
+for module in (demo, match, resolve, review, score, audit, crawl, imports, links, features, train, retrain, reports):
     app.add_typer(module.app)
 for name, group in {"dataset": dataset, "models": models, "db": database}.items():
     app.add_typer(group.app, name=name, help=group.app.info.help, callback=help_if_bare, invoke_without_command=True)
@@ -42,7 +43,7 @@ def mobius(
     context: typer.Context,
     db: Annotated[
         str, typer.Option(metavar="URL", envvar="MOBIUS_DB", help="The database: a URL or an SQLite file.")
-    ] = "sqlite:///mobius.db",
+    ] = DEFAULT,
     version: Annotated[
         bool, typer.Option("--version", callback=print_version, is_eager=True, help="Print the version.")
     ] = False,

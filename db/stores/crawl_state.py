@@ -23,6 +23,7 @@ class CrawledPage(Base):
     source: Mapped[str] = mapped_column(primary_key=True)
     visited_at: Mapped[datetime]
     read: Mapped[bool]
+    held: Mapped[bool] = mapped_column(server_default=sa.false())
 
     __table_args__ = ({"sqlite_with_rowid": False},)
 
@@ -38,6 +39,7 @@ class CrawledListing(Base):
     cursor: Mapped[str | None]
     lost: Mapped[list[str]] = mapped_column(sa.JSON)
     whole: Mapped[bool]
+    held_since: Mapped[datetime | None]
 
 
 class Pause(Base):

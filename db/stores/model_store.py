@@ -1,4 +1,4 @@
-"""Storing, finding and deleting models. Which one is current changes only in `db.promotions`."""
+"""Storing, finding and deleting models. Which one is current changes only in `promotions`."""
 
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from db.errors import MobiusError
-from db.tables.model_schema import ModelRow
+from db.tables.model_schema import ModelHistory, ModelRow
 from db.tables.schema import now
 
 ACCOUNT_ID = np.dtype("<i8")
@@ -43,18 +43,20 @@ def add(
     accounts: NDArray[np.int64] | None = None,
 ) -> int:
     """Store a model's file, with the accounts that it was trained on if they are known. Returns its id."""
+    made = {"recipe": recipe, "origin": origin, "created_at": now()}
     insert = sa.insert(models).values(
-        recipe=recipe,
-        origin=origin,
+        **made,
         dataset=dataset,
-        created_at=now(),
         awaits_refit=False,
         sha256=hashlib.sha256(file).hexdigest(),
         card=dict(card),
         accounts=None if accounts is None else accounts.astype(ACCOUNT_ID).tobytes(),
         file=file,
     )
-    return int(connection.execute(insert.returning(models.c.id)).scalar_one())
+    model_id = int(connection.execute(insert.returning(models.c.id)).scalar_one())
+    results = {part: card.get(part) for part in ("trained_on", "test")}
+    connection.execute(sa.insert(ModelHistory).values(model_id=model_id, **made, **results))
+    return model_id
 
 
 def every(connection: sa.Connection) -> Sequence[Stored]:

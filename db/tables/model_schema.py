@@ -29,6 +29,19 @@ class ModelRow(Base):
     file: Mapped[bytes] = mapped_column(deferred=True)
 
 
+class ModelHistory(Base):
+    """The size and the test results of every model that was ever stored. It says nothing of any person."""
+
+    __tablename__ = "model_history"
+
+    model_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    created_at: Mapped[datetime]
+    origin: Mapped[str]
+    recipe: Mapped[str | None]
+    trained_on: Mapped[dict[str, Any] | None]
+    test: Mapped[dict[str, Any] | None]
+
+
 class Decision(Base):
     """A change of the current model, or a retraining that left it alone. It outlasts the models that it names."""
 

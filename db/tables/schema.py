@@ -56,6 +56,8 @@ class RunRow(Base):
     started_at: Mapped[datetime]
     finished_at: Mapped[datetime | None]
     counts: Mapped[dict[str, Any]]
+    quality: Mapped[dict[str, Any] | None]  # the counts by which a suspect run is told
+    accepted: Mapped[bool] = mapped_column(server_default=sa.false())
 
 
 class Drop(Base):
@@ -111,7 +113,7 @@ class Link(Base):
 
     owner_id: Mapped[int] = mapped_column(sa.BigInteger, primary_key=True)
     target_id: Mapped[int] = mapped_column(sa.BigInteger, primary_key=True, index=True)
-    run_id: Mapped[int]
+    run_id: Mapped[int] = mapped_column(index=True)
     trust: Mapped[str]
     fault: Mapped[str | None]
 
@@ -183,3 +185,4 @@ class DatasetPart(Base):
     dataset: Mapped[str] = mapped_column(sa.ForeignKey("datasets.name"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     parquet: Mapped[bytes]
+    sha256: Mapped[str | None]

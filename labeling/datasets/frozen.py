@@ -156,4 +156,5 @@ def _write_parts(connection: sa.Connection, dataset: Dataset) -> None:
         pq.write_table(
             part, file, compression="zstd", use_dictionary=["side", "site", "source"], write_statistics=False
         )
-        connection.execute(sa.insert(DatasetPart).values(dataset=dataset.name, number=number, parquet=file.getvalue()))
+        stored = {"parquet": file.getvalue(), "sha256": hashlib.sha256(file.getbuffer()).hexdigest()}
+        connection.execute(sa.insert(DatasetPart).values(dataset=dataset.name, number=number, **stored))

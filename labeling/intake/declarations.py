@@ -46,6 +46,9 @@ def take_table(connection: sa.Connection, run: Run, values: pd.DataFrame, replac
 
 def as_links(values: pd.DataFrame) -> tuple[pd.DataFrame, Counter[str]]:
     """The values that name an account or a lead, each with its `target_id`, and the reasons for dropping the others."""
+    if "home_page" in values:  # an address such as NAME.github.io is an account and a lead
+        both = values[values["home_page"] != ""]
+        values = pd.concat([values, both.assign(lead=both["home_page"])]).drop(columns="home_page")
     kept = (values["reason"] == "").to_numpy()
     dropped = Counter({str(reason): count for reason, count in values.loc[~kept, "reason"].value_counts().items()})
     links = values[kept].reset_index(drop=True).astype({"site": "str", "handle": "str", "username": "str"})

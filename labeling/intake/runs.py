@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from db.tables.schema import Drop, RunRow, now
+from labeling.identities.settling import settle
+from labeling.intake import suspects
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,7 @@ def finish(
     connection: sa.Connection, run: Run, status: str = "finished", counts: Mapping[str, object] | None = None
 ) -> None:
     """Record how the run ended, and bring identities up to date with it and with any run that was killed."""
-    from labeling.identities.settling import settle
-
     settle(connection)
-    ended = sa.update(RunRow).values(status=status, finished_at=now(), counts=dict(counts or {}))
+    ended = sa.update(RunRow).values(status=status, finished_at=now(), counts=dict(counts or {}), quality=None)
     connection.execute(ended.where(RunRow.id == run.id))
+    suspects.measure(connection)

@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from db.tables.schema import DatasetRow, Drop, Exclusion, Link, Owner, RunRow, Target
+from labeling.intake.suspects import suspects
 
 RECENT_RUNS = 10
 
@@ -40,6 +41,7 @@ def stats(connection: sa.Connection) -> dict[str, Any]:
         "dropped": _largest_first(connection.execute(_drops())),
         "not_counted": _largest_first(connection.execute(faults)),
         "runs": rows(_recent_runs()),
+        "suspect_runs": suspects(connection),
     }
 
 
@@ -67,18 +69,14 @@ def _drops() -> sa.Select[*tuple[Any, ...]]:
 
 def _recent_runs() -> sa.Select[*tuple[Any, ...]]:
     recent = sa.select(RunRow).order_by(RunRow.id.desc()).limit(RECENT_RUNS).subquery()
-    links = sa.select(Link.run_id, sa.func.count().label("links")).group_by(Link.run_id).subquery()
+    links = sa.select(sa.func.count()).where(Link.run_id == recent.c.id)
     dropped = sa.select(sa.cast(sa.func.sum(Drop.count), sa.BigInteger)).where(Drop.run_id == recent.c.id)
-    return (
-        sa.select(
-            recent,
-            sa.func.coalesce(links.c.links, 0).label("new_links_and_leads"),
-            sa.func.coalesce(dropped.scalar_subquery(), 0).label("dropped"),
-            sa.exists().where(Exclusion.run_id == recent.c.id).label("excluded"),
-        )
-        .outerjoin(links, links.c.run_id == recent.c.id)
-        .order_by(recent.c.id.desc())
-    )
+    return sa.select(
+        recent,
+        links.scalar_subquery().label("new_links_and_leads"),
+        sa.func.coalesce(dropped.scalar_subquery(), 0).label("dropped"),
+        sa.exists().where(Exclusion.run_id == recent.c.id).label("excluded"),
+    ).order_by(recent.c.id.desc())
 
 
 def _largest_first(counts: sa.Result[*tuple[Any, ...]]) -> dict[str, int]:

@@ -10,6 +10,9 @@ ModelChoice = Annotated[
     str | None,
     typer.Option("--model", metavar="ID|FILE", help="A stored model or a model file. [default: the current model]"),
 ]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The files' text encoding, such as cp1250. [default: detected]")
+]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")]
 
 

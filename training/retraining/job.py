@@ -1,7 +1,7 @@
 """One run of retraining. A step writes only at its end, in one transaction, so the run may die at any point."""
 
 import logging
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -14,6 +14,7 @@ from db.stores.promotions import RETRAIN, Decided, decisions
 from labeling.datasets import building, frozen
 from labeling.datasets.frozen import Dataset
 from labeling.datasets.selection import Selection
+from labeling.intake.suspects import suspects
 from training.retraining.promotion_test import Contestant, compare
 from training.retraining.snapshot import OvertakenError, Snapshot
 from training.store import model_choice, model_upkeep
@@ -32,6 +33,7 @@ class Result:
     model: int | None
     current: int
     figures: dict[str, Any] | None
+    suspect_runs: list[dict[str, Any]] = field(default_factory=list)
 
 
 def retrain(engine: sa.Engine) -> Result:
@@ -41,7 +43,9 @@ def retrain(engine: sa.Engine) -> Result:
             start = Snapshot.take(connection)
         try:
             if not (start.current and start.current.awaits_refit):
-                return _repeat(start) or _decide(engine, start)
+                result = _repeat(start) or _decide(engine, start)
+                with reading(engine) as connection:
+                    return replace(result, suspect_runs=suspects(connection))
             _refit(engine, start, start.current)
         except OvertakenError:
             log.warning("Another command changed the models or forgot accounts meanwhile. Starting over.")

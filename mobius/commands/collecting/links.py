@@ -1,4 +1,4 @@
-"""The stats, exclude and forget commands."""
+"""The stats, exclude, accept and forget commands."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,6 +8,7 @@ import typer
 from labeling.counts import counted
 from mobius import MobiusError
 from mobius.commands.options import Json, database_url
+from mobius.commands.suspect_runs import warn_of
 from mobius.terminal import say, say_json, say_table, tell
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ def stats(context: typer.Context, as_json: Json = False) -> None:
     with open_database(database_url(context)) as engine, reading(engine) as connection:
         found = stats(connection)
     (say_json if as_json else _say_stats)(found)
+    warn_of(found["suspect_runs"])
 
 
 @app.command()
@@ -65,6 +67,7 @@ def exclude(
     """
     from db.engine import open_database, reading, writing
     from labeling.identities import exclusions
+    from labeling.intake import suspects
 
     chosen = sum(option is not None for option in (run, host, link))
     if chosen > 1 or (undo and not chosen):
@@ -80,10 +83,35 @@ def exclude(
             (say_json if as_json else _say_exclusions)(exclusions.listed(connection))
             return
         outcome = exclusions.exclude(connection, rule, undo)
+        suspects.measure(connection)
     if as_json:
         say_json(asdict(outcome))
     else:
         _say_outcome(outcome, undo)
+
+
+@app.command()
+def accept(
+    context: typer.Context,
+    run: Annotated[int, typer.Option(metavar="ID", help="A run that was named as suspect.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Let it be named again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Keep a suspect run, and stop the warnings about it.
+
+    \b
+    Example:
+      mobius accept --run 7
+    """
+    from db.engine import open_database, writing
+    from labeling.intake import suspects
+
+    with open_database(database_url(context)) as engine, writing(engine) as connection:
+        suspects.accept(connection, run, undo)
+    if as_json:
+        say_json({"run": run, "accepted": not undo})
+    else:
+        say(f"Run {run} is no longer accepted." if undo else f"Accepted run {run}. It will not be named as suspect.")
 
 
 @app.command()
