@@ -3,10 +3,10 @@
 import datetime
 import json
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -26,13 +26,17 @@ def cell_text(value: object) -> str:
     if value is None or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():
-        # Past 2**53, a float's exact value has digits that nobody typed.
-        return str(int(value if abs(value) < 2**53 else Decimal(str(value))))
+        return str(int(value)) if abs(value) < 2**53 else rounded_text(value)
     if isinstance(value, list | tuple):
         return "|".join(map(cell_text, value))
     if isinstance(value, bool | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime.datetime) else str(value)
+
+
+def rounded_text(value: float) -> str:
+    """A number that has lost its last digits, written so that nobody takes it for an id: 8.12345678901234E+17."""
+    return np.format_float_scientific(value, 14, trim="-").upper()
 
 
 def column_of(values: Sequence[Any], keep_type: bool = False) -> pa.Array:
@@ -43,11 +47,32 @@ def column_of(values: Sequence[Any], keep_type: bool = False) -> pa.Array:
             return pa.array([None if value == "" else value for value in values])
         except (OverflowError, pa.ArrowInvalid):
             pass
-    return pa.array([value if type(value) is str else cell_text(value) for value in values], TEXT)
+    texts = [value if type(value) is str else cell_text(value) for value in values]
+    try:
+        return pa.array(texts, TEXT)
+    except UnicodeEncodeError:  # JSON can spell half of an emoji, where a service has cut a name short
+        return pa.array([text.encode(errors="replace").decode() for text in texts], TEXT)
+
+
+def arrow_table(frame: pd.DataFrame | pa.Table) -> pa.Table:
+    """A frame as Arrow holds it, with text for any column of mixed types."""
+    if isinstance(frame, pa.Table):
+        return frame
+    arrays = []
+    for _, column in frame.items():
+        try:
+            arrays.append(pa.array(column, from_pandas=column.hasnans))  # Arrow's own search for NaN is slow
+        except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+            arrays.append(column_of(column.tolist()))
+    return pa.table(arrays, [str(name) for name in frame.columns])
 
 
 def is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
 def as_text(column: pa.Array) -> pa.Array:

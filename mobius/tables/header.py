@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -33,6 +33,7 @@ class Wanted:
     sheet: str | None = None
     sheet_option: str | None = None
     keep_types: bool = False
+    encoding: str | None = None
 
     @property
     def spellings(self) -> dict[str, str]:
@@ -43,6 +44,21 @@ class Wanted:
         spellings, cells = self.spellings, {cell for cell in row if cell.strip()}
         return sum(column_key(cell) in spellings or bool(self.recognise and self.recognise(cell)) for cell in cells)
 
+    def only_fitting(self, known: Mapping[str, int], kind: str) -> str | None:
+        """Which of a file's sheets or arrays is the table, given how many known names each has."""
+        enough = min(max(known.values(), default=0), max(len(self.required), 2))
+        fitting = [name for name, count in known.items() if count >= enough]
+        if len(fitting) > 1:
+            remedy = f"Choose one with {self.sheet_option}" if self.sheet_option else "Save the right one on its own"
+            raise MobiusError(f"{self.source} has several {kind}s that could be meant: {listed(fitting)}. {remedy}.")
+        return next(iter(fitting), None)
+
+    def chosen(self, names: Sequence[str], kind: str) -> list[str]:
+        """Those of a file's sheets or arrays that the user named."""
+        if found := [name for name in names if column_key(name) == column_key(self.sheet or "")]:
+            return [self.sheet] if self.sheet in found else found
+        raise MobiusError(f"{self.source} has no {kind} {self.sheet!r}. Choose one of {listed(names)}.")
+
     def keeps_type(self, name: str) -> bool:
         return self.keep_types and name not in (*self.required, *self.optional)
 
@@ -50,14 +66,20 @@ class Wanted:
         """A distinct name for each column, or each at `positions`. Raises unless the required ones are there."""
         if len(header) > MOST_COLUMNS:
             raise MobiusError(f"{self.source} has more than {MOST_COLUMNS:,} columns. Keep only those that you need.")
-        spellings, seen, names = self.spellings, Counter[str](), []
-        for position in range(len(header)) if positions is None else positions:
-            name = (header[position].strip() if position < len(header) else "") or f"column {position + 1}"
-            key = column_key(name)
-            seen[key] += 1
-            if seen[key] > 1 and key in spellings:
+        given = [
+            (header[position].strip() if position < len(header) else "") or f"column {position + 1}"
+            for position in (range(len(header)) if positions is None else positions)
+        ]
+        spellings, present, seen, names = self.spellings, {name.casefold() for name in given}, Counter[str](), []
+        for name in given:
+            spelled = spellings.get(column_key(name), name)
+            if spelled.casefold() != name.casefold() and spelled.casefold() in present:
+                spelled = name  # "user name" beside "username" is another column
+            seen[spelled.casefold()] += 1
+            count = seen[spelled.casefold()]
+            if count > 1 and column_key(name) in spellings:
                 raise MobiusError(f"{self.source} has two columns named {name!r}. Rename or remove one.")
-            names.append(spellings.get(key, name if seen[key] == 1 else f"{name} ({seen[key]})"))
+            names.append(spelled if count == 1 else f"{name} ({count})")
         if missing := [name for name in self.required if name not in names]:
             raise MobiusError(
                 f"{self.source} has no column {missing[0]!r}; its columns are {listed(names)}. Add or rename one."

@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 
 from db.errors import MobiusError
-from mobius.tables import delimited, read_chunks, read_list, read_table, workbooks
+from mobius.tables import read_chunks, read_list, read_table
+from mobius.tables.ids import ids_in
+from mobius.tables.reading import delimited, workbooks
 
 CLEAN = "identity,site,value\na,github,007\na,x,1e5\nb,forum,zör\nb,github,nan\nc,x,true\n"
 ROWS = [line.split(",") for line in CLEAN.splitlines()[1:]]
@@ -163,13 +165,13 @@ def test_json_and_parquet_values_become_text_unless_passed_through(tmp_path):
         ("t.csv", CLEAN.replace("1e5", '"1e5'), "row 3: a quotation mark is not closed"),
         ("t.csv", CLEAN.replace("1e5", '"1e5').replace("nan", '"nan'), "row 3: a quotation mark"),
         ("t.csv", CLEAN + 'd,x,"last', "row 7: a quotation mark"),
-        ("t.csv", b"PK\x03\x04\x00\x00\x00\x00\x81\x8d", "is not text"),
+        ("t.csv", b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x81\x8d", "is not text"),
         ("t.csv", (CLEAN * 3000).encode() + b"d,x,\xe9\n", "is not text"),
-        ("t.xlsx", CLEAN, "not a readable workbook"),
+        ("t.xlsx", "PK\3\4" + CLEAN, "not a readable workbook"),
         ("t.parquet", CLEAN, "not a readable Parquet file"),
         ("t.jsonl", '{"identity": 1}\n\n[1]\n', "row 3: this is not a JSON object"),
         ("t.jsonl", "[" * 100_000, "row 1: this is not a JSON object"),
-        ("t.pdf", CLEAN, "Use .csv"),
+        ("t.pdf", "%PDF-1.7", "Use .csv"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -204,10 +206,17 @@ def test_rows_above_the_header_limit(tmp_path, kind, note):
         read(50)
 
 
-def test_a_long_number_in_a_workbook_has_the_digits_that_it_shows(tmp_path):
-    assert read_table(workbook(tmp_path, Sheet=[["id"], [8.12345678901234e17]]))["id"].tolist() == [
-        "812345678901234000"
-    ]
+@pytest.mark.parametrize(
+    ("numbers", "ids"),
+    [
+        ([8.12345678901234e17, 1234567890123450, 12], ["", "", "12"]),
+        ([1234567890123450, 1234567890123451], ["1234567890123450", "1234567890123451"]),
+    ],
+)
+def test_a_number_that_a_workbook_rounded_is_no_id(tmp_path, caplog, numbers, ids):
+    table = read_table(workbook(tmp_path, Sheet=[["id"], *([number] for number in numbers)]))
+    assert ids_in(table["id"]).tolist() == ids
+    assert ("the long numbers in 'id' were rounded" in caplog.text) == ("" in ids)
 
 
 def test_a_far_cell_counts_towards_the_limit_only_if_it_holds_a_value(tmp_path):

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +10,18 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from db.errors import MobiusError
-from mobius.tables import check_output, csv_bytes, read_table, sheets, whole_file, write_chunks, write_table
-from mobius.tables.writing import EXTENSIONS
+from mobius.tables import (
+    Sheet,
+    check_output,
+    csv_bytes,
+    read_sheets,
+    read_table,
+    whole_file,
+    write_chunks,
+    write_sheets,
+    write_table,
+)
+from mobius.tables.writing import EXTENSIONS, xlsx
 
 AWKWARD = [
     "007",
@@ -103,15 +115,73 @@ def test_an_impossible_output_is_refused_early(path, message):
 
 
 def test_workbook_limits(monkeypatch):
-    monkeypatch.setattr(sheets, "MOST_ROWS", 2)
-    write_table(pd.DataFrame({"text": ["a", "a" * sheets.LONGEST_CELL]}), "t.xlsx")
+    monkeypatch.setattr(xlsx, "MOST_ROWS", 2)
+    write_table(pd.DataFrame({"text": ["a", "a" * xlsx.LONGEST_CELL]}), "t.xlsx")
     with pytest.raises(MobiusError, match="at most 2 rows"):
         write_table(pd.DataFrame({"text": ["a", "b", "c"]}), "t.xlsx")
     with pytest.raises(MobiusError, match="Row 2 has a cell of over"):
-        write_table(pd.DataFrame({"text": ["a" * (sheets.LONGEST_CELL + 1)]}), "t.xlsx")
+        write_table(pd.DataFrame({"text": ["a" * (xlsx.LONGEST_CELL + 1)]}), "t.xlsx")
 
 
 @pytest.mark.parametrize("text", ["\x19\x91", "\x91\x92\x93", "¤¦¨ßÿÇ"])
 def test_valid_utf_8_is_never_too_odd_to_be_utf_8(text):
     write_table(pd.DataFrame({"id": [text]}), "t.csv")
     assert read_table("t.csv", ["id"])["id"].tolist() == [text]
+
+
+def test_a_part_file_of_a_killed_run_is_cleared_and_that_of_a_live_run_is_not(tmp_path):
+    program = "import os; from mobius.tables import whole_file\nwith whole_file('a.csv'): os.kill(os.getpid(), 9)"
+    subprocess.run([sys.executable, "-c", program], check=False)
+    (stale,) = tmp_path.iterdir()
+    with whole_file("b.csv") as live:
+        write_table(pd.DataFrame({"n": [1]}), "c.csv")
+        assert (stale.exists(), live.exists()) == (False, True)
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["b.csv", "c.csv"]
+
+
+QUESTIONS = pd.DataFrame({"id": list("aabc"), "probability": [0.5, 0.25, 1.0, np.nan], "verdict": ""})
+SHEETS = {
+    "people": Sheet(pd.DataFrame({"person": ["p1"]})),
+    "review": Sheet(QUESTIONS, {"verdict": ["yes"]}, ["probability"], groups=QUESTIONS["id"], first_row=2),
+    "changes": Sheet(pd.DataFrame({"change": []})),
+}
+
+
+def test_a_workbook_opens_on_the_chosen_row_with_percentages_in_bands():
+    write_sheets(SHEETS, "t.xlsx", opens_on="review")
+    sheet = openpyxl.load_workbook("t.xlsx").active
+    assert (sheet.title, sheet.sheet_view.pane.topLeftCell, sheet.sheet_view.selection[0].activeCell) == (
+        "review",
+        "A4",
+        "C4",
+    )
+    assert (sheet["B2"].value, sheet["B2"].number_format) == (0.5, "0.0%")
+    assert [cell.fill.fill_type for cell in sheet["A"][1:]] == [None, None, "solid", None]
+
+
+@pytest.mark.parametrize("path", ["t.xlsx", "folder"])
+def test_sheets_survive_a_round_trip(path):
+    write_sheets(SHEETS, path)
+    found = read_sheets(path, {"review": ["id"], "changes": ["change"], "absent": []})
+    assert {name: table.shape for name, table in found.items()} == {"review": (4, 3), "changes": (0, 1)}
+    assert found["review"]["probability"].to_dict() == {2: "0.5", 3: "0.25", 4: "1", 5: ""}
+
+
+def test_a_folder_is_written_whole_or_not_at_all_and_keeps_other_files(tmp_path):
+    def failing():
+        raise KeyboardInterrupt
+        yield
+
+    broken = {"people": Sheet(pd.DataFrame({"person": ["p2"]})), "review": Sheet(failing())}
+    with pytest.raises(KeyboardInterrupt):
+        write_sheets(broken, "out")
+    assert list(tmp_path.iterdir()) == []
+    write_sheets(SHEETS, "out")
+    Path("out/notes.txt").touch()
+    Path("out/people.csv").chmod(0o600)
+    with pytest.raises(KeyboardInterrupt):
+        write_sheets(broken | {"review": Sheet(failing())}, "out")
+    assert Path("out/people.csv").read_text() == "person\np1\n"
+    write_sheets(SHEETS, "out")
+    assert sorted(file.stem for file in Path("out").iterdir()) == ["changes", "notes", "people", "review"]
+    assert Path("out/people.csv").stat().st_mode & 0o777 == 0o600

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 from typing import TextIO
 
 import numpy as np
@@ -18,17 +17,18 @@ from pyarrow import csv as arrow_csv
 from mobius import MobiusError
 from mobius.tables.cells import TEXT, Block, unescaped
 from mobius.tables.header import FIRST_ROWS, Wanted, find_header, refuse_late_header, used_positions
-from mobius.tables.text_files import encoding_of, open_text
+from mobius.tables.reading.quoting import Quoting, quoting_of
+from mobius.tables.reading.sources import LONGEST_ROW, Source
 
-LONGEST_ROW = 1_000_000
 csv.field_size_limit(max(csv.field_size_limit(), 4 * LONGEST_ROW))
 
 
 @dataclass(frozen=True)
-class _Layout:
+class Layout:
     """The file's first rows from the header down, as one separator cuts them."""
 
     separator: str
+    padded: bool
     rows: list[list[str]]
     header_row: int
     header_end_line: int
@@ -38,66 +38,68 @@ class _Layout:
         return wanted.known_names(header), sum(len(row) == len(header) > 1 for row in self.rows)
 
 
-def read_delimited(path: Path, wanted: Wanted) -> Iterator[Block]:
+def read_delimited(source: Source, wanted: Wanted) -> Iterator[Block]:
     """The rows under the header, in blocks, each with its row numbers."""
-    encoding = encoding_of(path)
-    layout = _layout(path, encoding, wanted)
+    layout = layout_of(source, wanted)
     if layout is None:
         return
     positions = used_positions([row[: len(layout.rows[0])] for row in layout.rows])
     names = wanted.names(unescaped(pa.array(layout.rows[0], TEXT)).to_pylist(), positions)
     yield pa.table({name: pa.array([], TEXT) for name in names}), np.empty(0, np.int64)
 
-    for table, numbers in _blocks(path, encoding, layout, width=positions[-1] + 1):
+    for table, numbers in _blocks(source, layout, width=positions[-1] + 1):
         for position in set(range(table.num_columns)).difference(positions):
             row = pc.index(pc.not_equal(pc.utf8_trim_whitespace(table[position]), ""), True).as_py()
             if row >= 0:
-                raise _stray_cell(path, numbers[row], layout)
+                raise _stray_cell(source, numbers[row], layout.separator)
         yield pa.table([unescaped(table[position]) for position in positions], names), numbers
 
 
-def _layout(path: Path, encoding: str, wanted: Wanted) -> _Layout | None:
-    with open_text(path, encoding) as file:
-        lines = list(islice(iter(lambda: _rest_of_line(file, path), ""), FIRST_ROWS))
-    separators = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
+def layout_of(source: Source, wanted: Wanted) -> Layout | None:
+    """The separator and the header that fit the first rows best, or None if they are blank."""
+    with source.text() as file:
+        lines = list(islice(source.lines(file), FIRST_ROWS))
+    separators = "\t,;|" if source.suffix == ".tsv" else ",;\t|"
     if lines and (stated := re.match(r'"?sep=([\t -~])', lines[0], re.IGNORECASE)):
         separators, lines[0] = stated[1], "\n"
     if not "".join(lines).strip(separators + " \r\n"):
         return None
     layouts, cuts = [], []
     for separator in separators:
-        reader = csv.reader(lines, delimiter=separator)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
         records = [(row, reader.line_num) for row in reader]
         rows = [row for row, _ in records]
         cuts.append(rows)
         if (at := find_header(rows, wanted)) is not None:
-            layouts.append(_Layout(separator, rows[at:], at + 1, records[at][1]))
+            end = records[at][1]
+            padded = _is_padded(lines[end - 1], separator) or any(
+                _is_padded(line, separator) and f'{separator} "' in line for line in lines[end : end + 1]
+            )
+            layouts.append(Layout(separator, padded, rows[at:], at + 1, end))
     if not any(wanted.known_names(layout.rows[0]) for layout in layouts):
         for rows in cuts:
             refuse_late_header(rows, wanted)
     return max(layouts, key=lambda layout: layout.merit(wanted), default=None)
 
 
-def _rest_of_line(file: TextIO, path: Path, begun: int = 0) -> str:
-    """The rest of a line of which `begun` characters have been read."""
-    rest = file.readline(LONGEST_ROW + len("\r\n"))
-    if begun + len(rest.rstrip("\r\n")) > LONGEST_ROW:
-        raise _long_row(path)
-    return rest
+def _is_padded(line: str, separator: str) -> bool:
+    """Whether a space follows every separator."""
+    bare = re.sub(r'"[^"]*"', '"', line)
+    return bare.count(separator + " ") == bare.count(separator) > 0
 
 
-def _blocks(path: Path, encoding: str, layout: _Layout, width: int) -> Iterator[Block]:
+def _blocks(source: Source, layout: Layout, width: int) -> Iterator[Block]:
     """The file is cut here: Arrow's own streaming would hold Python objects on threads that outlive the interpreter."""
-    width = max(width, Counter(map(len, layout.rows)).most_common(1)[0][0])
+    quoting = quoting_of(source, layout.separator, layout.padded, layout.header_end_line, len(layout.rows[0]))
+    if quoting.is_standard:
+        width = max(width, Counter(map(len, layout.rows)).most_common(1)[0][0])
     first = layout.header_row + 1
-    with open_text(path, encoding) as file:
-        for _ in range(layout.header_end_line):
-            file.readline()
+    with source.text(skip=layout.header_end_line) as file:
         while text := file.read(LONGEST_ROW):
-            text += _rest_of_line(file, path, begun=len(text) - 1 - max(text.rfind("\n"), text.rfind("\r")))
-            table = _even_rows(text, layout.separator, width)
+            text += source.rest_of_line(file, begun=len(text) - 1 - max(text.rfind("\n"), text.rfind("\r")))
+            table = _even_rows(text, layout.separator, width) if quoting.is_standard else None
             if table is None:
-                table = _uneven_rows(text, file, path, layout, width, first)
+                table = _uneven_rows(text, file, source, quoting, width, first)
             yield table, np.arange(first, first + len(table))
             first += len(table)
 
@@ -120,35 +122,32 @@ def _even_rows(text: str, separator: str, width: int) -> pa.Table | None:
     return None if '"' in text and any(b"\n" in each or b"\r" in each for each in cells) else table
 
 
-def _uneven_rows(text: str, file: TextIO, path: Path, layout: _Layout, width: int, first: int) -> pa.Table:
+def _uneven_rows(text: str, file: TextIO, source: Source, quoting: Quoting, width: int, first: int) -> pa.Table:
     """The rows evened out to `width` cells. A quoted cell may run on from `text` into the rest of `file`."""
     lines = io.StringIO(text, newline="").readlines()
-    reader = csv.reader(
-        chain(lines, iter(lambda: _rest_of_line(file, path), "")), delimiter=layout.separator, strict=True
-    )
+    reader = quoting.reader(chain(lines, source.lines(file)))
     rows: list[list[str]] = []
     try:
         while reader.line_num < len(lines):
-            cells = next(reader)
+            begun, cells = reader.line_num, next(reader)
             if sum(map(len, cells)) > LONGEST_ROW:
-                raise _long_row(path)
+                raise source.long_row()
             if any(cell.strip() for cell in cells[width:]):
-                raise _stray_cell(path, first + len(rows), layout)
+                raise _stray_cell(source, first + len(rows), quoting.separator)
+            if reader.line_num > begun + 1 and quoting.swallows_rows(lines[begun : reader.line_num], width):
+                raise MobiusError(
+                    f"{source}, row {first + len(rows)}: a quotation mark makes one cell of the next "
+                    f"{reader.line_num - begun - 1} lines, which look like rows. Remove it, or save the table as xlsx."
+                )
             rows.append(cells[:width] + [""] * (width - len(cells)))
     except csv.Error as error:
         where = f"within {LONGEST_ROW:,} characters" if "field limit" in str(error) else "where its cell ends"
         raise MobiusError(
-            f"{path}, row {first + len(rows)}: a quotation mark is not closed {where}. Close or remove it."
+            f"{source}, row {first + len(rows)}: a quotation mark is not closed {where}. Close or remove it."
         ) from error
     return pa.table({str(position): pa.array(cells, TEXT) for position, cells in enumerate(zip(*rows, strict=True))})
 
 
-def _stray_cell(path: Path, number: int, layout: _Layout) -> MobiusError:
-    remedy = f"Name the column, or put quotes around a value that holds {layout.separator!r}."
-    return MobiusError(f"{path}, row {number}: there are more cells than the header names. {remedy}")
-
-
-def _long_row(path: Path) -> MobiusError:
-    return MobiusError(
-        f"{path} has a row of more than {LONGEST_ROW:,} characters. Check that it is a table, and shorten it."
-    )
+def _stray_cell(source: Source, number: int, separator: str) -> MobiusError:
+    remedy = f"Name the column, or put quotes around a value that holds {separator!r}."
+    return MobiusError(f"{source}, row {number}: there are more cells than the header names. {remedy}")

@@ -1,10 +1,11 @@
-"""Writing a table in the format that its file's extension names."""
+"""Writing one table, whole or not at all."""
 
 import csv
 import io
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -14,9 +15,10 @@ from pyarrow import csv as arrow_csv
 
 from mobius import MobiusError
 from mobius.tables.atomic import whole_file
-from mobius.tables.cells import TEXT, as_text, column_of, escaped, is_text
+from mobius.tables.cells import TEXT, arrow_table, as_text, escaped, is_number, is_text
+from mobius.tables.writing import EXTENSIONS
+from mobius.tables.writing.xlsx import Sheet, write_workbook
 
-EXTENSIONS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 _CELLS_AT_ONCE = 400_000
 
 Choices = Mapping[str, Sequence[str]]
@@ -51,37 +53,22 @@ def write_chunks(frames: Iterable[pd.DataFrame | pa.Table], path: Path | str, *,
         nonlocal count
         for frame in frames:
             count += len(frame)
-            yield _arrow(frame)
+            yield arrow_table(frame)
 
     with whole_file(path) as temporary:
         if extension == ".xlsx":
-            from mobius.tables.sheets import write_workbook
-
-            write_workbook(tables(), temporary, choices or {})
+            write_workbook({"Sheet1": Sheet(tables(), choices or {})}, temporary)
         elif extension == ".parquet":
             _write_parquet(tables(), temporary)
         else:
-            separator = "\t" if extension == ".tsv" else ","
             with temporary.open("wb") as file:
-                file.writelines(_json_lines(tables()) if extension == ".jsonl" else _delimited(tables(), separator))
+                file.writelines(_TEXT_WRITERS[extension](tables()))
     return count
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """The table as it would stand in a CSV file."""
-    return b"".join(_delimited(iter([_arrow(frame)]), ","))
-
-
-def _arrow(frame: pd.DataFrame | pa.Table) -> pa.Table:
-    if isinstance(frame, pa.Table):
-        return frame
-    arrays = []
-    for _, column in frame.items():
-        try:
-            arrays.append(pa.array(column, from_pandas=column.hasnans))  # Arrow's own search for NaN is slow
-        except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
-            arrays.append(column_of(column.tolist()))
-    return pa.table(arrays, [str(name) for name in frame.columns])
+    return b"".join(_delimited(iter([arrow_table(frame)])))
 
 
 def _slices(table: pa.Table) -> list[pa.Table]:
@@ -89,7 +76,7 @@ def _slices(table: pa.Table) -> list[pa.Table]:
     return [table[start : start + rows] for start in range(0, len(table), rows)]
 
 
-def _delimited(tables: Iterator[pa.Table], separator: str) -> Iterator[bytes]:
+def _delimited(tables: Iterator[pa.Table], separator: str = ",") -> Iterator[bytes]:
     first, header = next(tables), io.StringIO()
     csv.writer(header, delimiter=separator).writerow(escaped(pa.array(first.column_names, TEXT)).to_pylist())
     yield header.getvalue().removesuffix("\r\n").encode() + b"\n"
@@ -100,8 +87,7 @@ def _delimited(tables: Iterator[pa.Table], separator: str) -> Iterator[bytes]:
 
 def _delimited_rows(table: pa.Table, separator: str) -> bytes:
     """Arrow quotes all text or none, so quotes are used only in the stretches that need some."""
-    is_number = (pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in table.schema.types)
-    columns = [c if number else escaped(as_text(c)) for c, number in zip(table.columns, is_number, strict=True)]
+    columns = [column if is_number(column.type) else escaped(as_text(column)) for column in table.columns]
 
     def written(quoting: str) -> bytes:
         sink = pa.BufferOutputStream()
@@ -122,6 +108,14 @@ def _json_lines(tables: Iterator[pa.Table]) -> Iterator[bytes]:
         yield text.encode()
 
 
+def _json_array(tables: Iterator[pa.Table]) -> Iterator[bytes]:
+    before = b"["
+    for lines in _json_lines(tables):
+        yield before + b"\n" + lines.rstrip(b"\n").replace(b"\n", b",\n")
+        before = b","
+    yield b"[]\n" if before == b"[" else b"\n]\n"
+
+
 def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
     from pyarrow import parquet
 
@@ -133,3 +127,11 @@ def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
                 writer.write_table(table if table.schema == first.schema else table.cast(first.schema))
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
                 raise MobiusError(f"A column changes its type midway ({error}). Write .csv instead.") from error
+
+
+_TEXT_WRITERS: dict[str, Callable[[Iterator[pa.Table]], Iterator[bytes]]] = {
+    ".csv": _delimited,
+    ".tsv": partial(_delimited, separator="\t"),
+    ".json": _json_array,
+    ".jsonl": _json_lines,
+}
