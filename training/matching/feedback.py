@@ -103,7 +103,7 @@ def _design(patterns: "pd.Series[str]") -> tuple[NDArray[np.intp], Floats]:
 def _fitted(inputs: Floats, offsets: Floats, yes: NDArray[np.bool_]) -> Floats:
     """The most probable effects, by Fisher scoring, where each verdict may be a slip."""
     used = inputs.any(axis=0)
-    inputs, effects = inputs[:, used], np.zeros(len(used))
+    inputs, effects = inputs[:, used], np.zeros(inputs.shape[1])
     for _ in range(12):
         true = 0.5 + 0.5 * np.tanh((offsets + inputs @ effects[used]) / 2)
         said, slope = SLIPS + (1 - 2 * SLIPS) * true, (1 - 2 * SLIPS) * true * (1 - true)
