@@ -2,26 +2,23 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.base import Job, SourceSpider
-from crawler.errors import DisallowedError, GoneError, LoginError, UnreadableError
-from crawler.items import Member, Page, Value
-from crawler.passes import Walk
+from crawler.items import Value
+from crawler.page_errors import DisallowedError, GoneError, LoginError, UnreadableError
+from crawler.scheduling.listing_source import ListingSource
+from crawler.scheduling.passes import ListingPass
+from crawler.scheduling.source_spider import Job
 from db.errors import MobiusError
 
 JSON = {"Accept": "application/json"}
 
 
-class ListingSpider(SourceSpider):
-    """A subclass says how to ask for a page and how to read it. `crawler.passes` walks through the pages."""
-
-    first_cursor: ClassVar[str] = "0"
-    step: ClassVar[int | None]  # what leads from a numeric cursor past a page that was lost
-    capped: ClassVar[bool] = False  # whether the service hides the end of a long listing
+class ListingSpider(ListingSource):
+    """Makes a pass over the listing at each seed. A subclass writes the methods of `ListingSource`."""
 
     def check_options(self) -> None:
         super().check_options()
@@ -38,30 +35,7 @@ class ListingSpider(SourceSpider):
 
     def jobs(self) -> Iterable[Job]:
         self.pages_left = self.options.limit or float("inf")
-        return (Walk(self, seed).visits() for seed in self.in_shard(dict.fromkeys(self.listings())))
-
-    async def prepare(self, seed: str) -> None:
-        """Learn what is needed before the first page."""
-
-    def page_request(self, seed: str, cursor: str) -> Request:
-        """The request for one page of the listing."""
-        raise NotImplementedError
-
-    async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
-        """What that page holds."""
-        raise NotImplementedError
-
-    def read_member(self, record: Any, seed: str) -> Member:
-        """One of a page's `records`."""
-        raise NotImplementedError
-
-    def profile_request(self, username: str, address: str, seed: str) -> Request:
-        """For a `capped` source, the request for the profile of a member whom the listing no longer reaches."""
-        raise NotImplementedError
-
-    def read_profile(self, response: Response, member: Member, seed: str) -> Member:
-        """The member with the values, or the opt-out, that their own page gives."""
-        raise NotImplementedError
+        return (ListingPass(self, seed).visits() for seed in self.in_shard(dict.fromkeys(self.listings())))
 
     async def optional_json(self, url: str) -> dict[str, Any]:
         """A JSON object that not every server offers. A passing fault still raises: it says nothing either way."""

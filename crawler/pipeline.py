@@ -7,8 +7,8 @@ from typing import Self, cast
 
 from scrapy.crawler import Crawler
 
-from crawler.base import SourceSpider
 from crawler.items import Visit
+from crawler.scheduling.source_spider import SourceSpider
 
 log = logging.getLogger(__name__)
 SHORTEST_BATCH, LONGEST_BATCH = 0.1, 1.5

@@ -9,9 +9,9 @@ from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 from scrapy.spiderloader import SpiderLoader
 
-from crawler.base import SourceSpider
-from crawler.options import Options
-from crawler.summary import Summary
+from crawler.crawl_options import Options
+from crawler.scheduling.source_spider import SourceSpider
+from crawler.state.crawl_summary import Summary
 from db.errors import MobiusError
 
 # The summary counts what Scrapy would warn of, page by page.

@@ -9,16 +9,16 @@ LOG_LEVEL = "INFO"
 # The parts that need a crawl's options. `scrapy fetch` and `scrapy shell` have none, and use Scrapy's own parts.
 CRAWL_SETTINGS = {
     "ITEM_PIPELINES": {"crawler.pipeline.StoragePipeline": 100},
-    # Manners takes the place of Scrapy's robots.txt middleware, which reads an unreachable file as consent.
+    # Ours takes the place of Scrapy's robots.txt middleware, which reads an unreachable file as consent.
     "DOWNLOADER_MIDDLEWARES": {
-        "crawler.manners.middleware.Manners": 950,
+        "crawler.politeness.middleware.PolitenessMiddleware": 950,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
         "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
         "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
         "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
     },
-    "DOWNLOAD_HANDLERS": dict.fromkeys(["http", "https"], "crawler.safety.GuardedDownloadHandler"),
+    "DOWNLOAD_HANDLERS": dict.fromkeys(["http", "https"], "crawler.politeness.downloader.GuardedDownloadHandler"),
     "COMPRESSION_ENABLED": False,  # the handler inflates a body as it arrives, under the cap on size
 }
 
@@ -30,10 +30,10 @@ COOKIES_ENABLED = False
 HTTPPROXY_ENABLED = False
 RETRY_TIMES = 1
 RETRY_HTTP_CODES = [408, 500, 502, 503, 504]
-RETRY_EXCEPTIONS = ["crawler.errors.BrokenConnectionError"]
+RETRY_EXCEPTIONS = ["crawler.page_errors.BrokenConnectionError"]
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
 
-# Manners paces each host. A second queue behind it could release a request during a pause.
+# PolitenessMiddleware rate-limits each host. A second queue behind it could release a request during a pause.
 CONCURRENT_REQUESTS = 32
 CONCURRENT_REQUESTS_PER_DOMAIN = CONCURRENT_REQUESTS
 RESPONSE_MAX_ACTIVE_SIZE = 0

@@ -7,7 +7,7 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 
-from crawler.options import Options
+from crawler.crawl_options import Options
 from crawler.run import outcome, spider_named
 from db.errors import MobiusError
 

@@ -1,5 +1,5 @@
 """Curated lists of the official accounts of public figures and organisations."""
 
-from crawler.registries.catalog import REGISTRIES, Registry
+from crawler.registries.releases import REGISTRIES, Registry
 
 __all__ = ["REGISTRIES", "Registry"]

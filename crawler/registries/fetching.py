@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import requests
 import yaml
 
-from crawler.registries.catalog import Entry, Registry
+from crawler.registries.releases import Entry, Registry
 from db.errors import MobiusError
 
 log = logging.getLogger(__name__)

@@ -8,14 +8,14 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import url_query_cleaner
 
-from crawler.addresses import host_of, web_address
-from crawler.base import as_html
-from crawler.errors import LoginError, UnreadableError
-from crawler.home_pages.markup import absolute, scan
 from crawler.items import Member, Page, Value
 from crawler.listings import ListingSpider
-from crawler.manners.noindex import says_noindex
+from crawler.page_errors import LoginError, UnreadableError
+from crawler.pages.markup import absolute, scan
+from crawler.politeness.noindex import says_noindex
+from crawler.scheduling.source_spider import as_html
 from crawler.selectors import Selectors, picked
+from crawler.urls import host_of, web_address
 from db.errors import MobiusError
 from labeling.sites import Account, hosted_account
 

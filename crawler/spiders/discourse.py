@@ -13,9 +13,9 @@ from urllib.parse import quote
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.errors import LoginError
 from crawler.items import Member, Page
 from crawler.listings import JSON, ListingSpider, json_list, text_values
+from crawler.page_errors import LoginError
 from labeling.sites import Dropped, hosted_account, is_website_label, site_named
 
 PAGE_SIZE, LAST_PAGE = 50, 10

@@ -8,9 +8,9 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.addresses import endpoint_of, is_literal
 from crawler.items import Member, Page, Value
 from crawler.listings import ListingSpider, json_list, text_values
+from crawler.urls import endpoint_of, is_literal
 from db.errors import MobiusError
 from labeling.sites import hosted_account
 
@@ -31,7 +31,7 @@ class GithubSpider(ListingSpider):
     )
     step = 100  # ids grow, so this passes over at most one page
     backoff = 60
-    patience = 3_900  # allowances are renewed hourly
+    longest_wait = 3_900  # allowances are renewed hourly
 
     def check_options(self) -> None:
         super().check_options()

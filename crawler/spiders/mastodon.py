@@ -9,10 +9,10 @@ from parsel import Selector
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.addresses import endpoint_of, host_of, is_literal, origin_of, web_address
 from crawler.items import Member, Page, Value
 from crawler.listings import JSON, ListingSpider, json_list
-from crawler.safety import is_public
+from crawler.politeness.downloader import is_public
+from crawler.urls import endpoint_of, host_of, is_literal, origin_of, web_address
 from labeling.sites import SITES, Dropped, site_named
 from labeling.sites.handles import account_on
 

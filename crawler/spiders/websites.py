@@ -7,13 +7,13 @@ from urllib.parse import urljoin, urlsplit
 from scrapy import Request
 from scrapy.http import HtmlResponse
 
-from crawler.addresses import host_of, web_address
-from crawler.base import MOST_VALUES, Job, SourceSpider, as_html, parsing
-from crawler.errors import DisallowedError, GoneError, OtherShardError, PageError
-from crawler.home_pages import cards, json_ld, markup
 from crawler.items import Value, Visit
-from crawler.manners.noindex import says_noindex
-from crawler.manners.pace import WIDTH_WITHOUT_DELAY
+from crawler.page_errors import DisallowedError, GoneError, OtherShardError, PageError
+from crawler.pages import cards, json_ld, markup
+from crawler.politeness.noindex import says_noindex
+from crawler.politeness.rate_limit import CONCURRENCY_WITHOUT_DELAY
+from crawler.scheduling.source_spider import MOST_VALUES, Job, SourceSpider, as_html, parsing
+from crawler.urls import host_of, web_address
 from db.engine import exists
 from db.errors import MobiusError
 from labeling.intake.crawled import Profile
@@ -48,7 +48,7 @@ class WebsitesSpider(SourceSpider):
             by_host[host_of(url)].append(url)
         for pages in by_host.values():
             shared = iter(pages)
-            yield from (self.visits(shared) for _ in pages[: 1 if self.delay else WIDTH_WITHOUT_DELAY])
+            yield from (self.visits(shared) for _ in pages[: 1 if self.delay else CONCURRENCY_WITHOUT_DELAY])
 
     async def visits(self, urls: Iterator[str]) -> Job:
         """Read the pages. One that is gone or forbidden retracts its links, and a passing fault changes nothing."""

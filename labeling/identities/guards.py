@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import TypeVar
 
 SEVERAL = 3  # so many unconnected owners make an account a shared one
-MOST_OWNERS = 12  # more than these never list one person's account, however well connected they are
+MOST_OWNERS = 12  # an account that more owners list is a shared one, however well connected they are
 MOST_ON_A_SITE = 3  # an owner who lists more on one site is a team's page or a blogroll
 MOST_ACCOUNTS = 100
 
@@ -26,17 +26,19 @@ class Claimant:
 
 def shared_accounts(lists: Sequence[Accounts], site_of: SiteOf) -> set[int]:
     """The accounts that several otherwise unconnected owners list, such as a project's or a theme's placeholder."""
-    holders = _holders([accounts if len(accounts) > 1 else () for accounts in lists])
-    shared = {account for account, owners in holders.items() if len(owners) > MOST_OWNERS}
+    listed_by = _positions_by_element([accounts if len(accounts) > 1 else () for accounts in lists])
+    shared = {account for account, owners in listed_by.items() if len(owners) > MOST_OWNERS}
     doubtful = set(holders)
     while found := {
         account
         for account in doubtful - shared
-        if len(holders[account]) >= SEVERAL
-        and _are_several([{a for a in lists[k] if a != account and a not in shared} for k in holders[account]], site_of)
+        if len(listed_by[account]) >= SEVERAL
+        and _are_several(
+            [{a for a in lists[k] if a != account and a not in shared} for k in listed_by[account]], site_of
+        )
     }:
-        shared |= found  # these connect no one any more, which may expose others
-        doubtful = {other for account in found for k in holders[account] for other in lists[k]}
+        shared |= found  # shared accounts no longer connect owners, so their other accounts are tested again
+        doubtful = {other for account in found for k in listed_by[account] for other in lists[k]}
     return shared
 
 
@@ -58,16 +60,16 @@ def disputed_accounts(claimants: Sequence[Claimant], site_of: SiteOf) -> dict[in
     for a, b in _overlapping_pairs(lists):
         if _disagree(lists[a], lists[b], site_of):
             disputed |= lists[a] & lists[b]
-    holders = _holders(lists)
+    listed_by = _positions_by_element(lists)
     for chain in clusters([accounts - disputed for accounts in lists]):
-        # Each neighbour may agree with the next while the ends disagree, and nothing tells which link is the bad one.
+        # If A agrees with B and B with C, but A disagrees with C, either link may be wrong, so both are disputed.
         if len(chain) > 2 and (
             len(chain) > MOST_ACCOUNTS or any(_disagree(lists[a], lists[b], site_of) for a, b in combinations(chain, 2))
         ):
-            disputed |= {account for k in chain for account in lists[k] if len(holders[account]) > 1}
+            disputed |= {account for k in chain for account in lists[k] if len(listed_by[account]) > 1}
 
     def keepers(account: int) -> list[int]:
-        own = [groups[g] for g in holders[account] if any(account in claimants[k].profiles for k in groups[g])]
+        own = [groups[g] for g in listed_by[account] if any(account in claimants[k].profiles for k in groups[g])]
         return own[0] if len(own) == 1 else []
 
     return {account: keepers(account) for account in disputed}
@@ -75,13 +77,13 @@ def disputed_accounts(claimants: Sequence[Claimant], site_of: SiteOf) -> dict[in
 
 def clusters(sets: Sequence[Collection[Hashable]]) -> list[list[int]]:
     """The positions of the sets, grouped so that sets which overlap, directly or through others, are together."""
-    holders = _holders(sets)
+    listed_by = _positions_by_element(sets)
     unvisited, found = set(range(len(sets))), []
     while unvisited:
         cluster = [unvisited.pop()]
         for k in cluster:
             for element in sets[k]:
-                reached = unvisited.intersection(holders.pop(element, ()))
+                reached = unvisited.intersection(listed_by.pop(element, ()))
                 unvisited -= reached
                 cluster += reached
         found.append(cluster)
@@ -89,7 +91,11 @@ def clusters(sets: Sequence[Collection[Hashable]]) -> list[list[int]]:
 
 
 def _are_several(others: Sequence[set[int]], site_of: SiteOf) -> bool:
-    """Two placeholders seem to connect all who list them both, so owners are also told apart site by site."""
+    """Whether the owners of these lists are at least SEVERAL different people.
+
+    They are if the lists fall into that many disjoint groups, either as a whole or on any one site. The test by site
+    catches strangers who look connected only because they all left the same two placeholders in a theme.
+    """
     if len(clusters(others)) >= SEVERAL:
         return True
     by_site: dict[Hashable, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -100,19 +106,22 @@ def _are_several(others: Sequence[set[int]], site_of: SiteOf) -> bool:
 
 
 def _disagree(first: Accounts, second: Accounts, site_of: SiteOf) -> bool:
-    """Whether they name different accounts on some sites, and have no more accounts in common than such sites."""
+    """Whether two lists conflict at least as often as they agree.
+
+    An account that both hold is an agreement. A site on which both have accounts, but none in common, is a conflict.
+    """
     common = first & second
     sites = {site_of[account] for account in first} & {site_of[account] for account in second}
     return len(sites - {site_of[account] for account in common}) >= max(len(common), 1)
 
 
-def _holders(sets: Iterable[Iterable[Element]]) -> dict[Element, list[int]]:
-    holders = defaultdict(list)
+def _positions_by_element(sets: Iterable[Iterable[Element]]) -> dict[Element, list[int]]:
+    listed_by = defaultdict(list)
     for position, elements in enumerate(sets):
         for element in elements:
-            holders[element].append(position)
-    return holders
+            listed_by[element].append(position)
+    return listed_by
 
 
 def _overlapping_pairs(lists: Sequence[Accounts]) -> set[tuple[int, int]]:
-    return {pair for owners in _holders(lists).values() for pair in combinations(owners, 2)}
+    return {pair for owners in _positions_by_element(lists).values() for pair in combinations(owners, 2)}

@@ -88,7 +88,7 @@ def _overfull(groups: Numbers, sites: Numbers, most_on_a_site: int) -> Mask:
 
 
 def _need_guards(joined: Numbers, owners: Numbers, targets: Numbers) -> Mask:
-    """False where a component is one owner, or a few who all list the same: nearly everywhere."""
+    """Which links the guards must examine: all but those of components whose few owners list the same accounts."""
 
     def distinct(members: Numbers) -> Numbers:
         component_of = np.full(members.max(initial=0) + 1, -1)
@@ -120,7 +120,7 @@ def _guarded(links: pd.DataFrame, links_back: dict[int, list[frozenset[int]]]) -
         listed[owner].add(target)
     self_of, host_of = dict(zip(owner_ids, self_ids, strict=True)), dict(zip(owner_ids, hosts, strict=True))
 
-    # One list that is repeated by several files, or by several pages of one host, is one owner's word.
+    # One list that is repeated by several files, or by several pages of one host, counts once.
     repeats: dict[tuple[guards.Accounts, frozenset[str]], list[int]] = defaultdict(list)
     ids = list(listed)
     for cluster in guards.clusters([links_back.get(owner, ()) for owner in ids]):
@@ -129,9 +129,13 @@ def _guarded(links: pd.DataFrame, links_back: dict[int, list[frozenset[int]]]) -
         repeats[accounts, frozenset(host_of[owner] for owner in same)] += same
 
     shared = guards.shared_accounts([accounts for accounts, _ in repeats], site_of)
-    voices = [(accounts - shared, same) for (accounts, _), same in repeats.items() if len(accounts) > 1]
-    claimants = [guards.Claimant(accounts, frozenset(self_of[owner] for owner in same)) for accounts, same in voices]
+    distinct_lists = [(accounts - shared, same) for (accounts, _), same in repeats.items() if len(accounts) > 1]
+    claimants = [
+        guards.Claimant(accounts, frozenset(self_of[owner] for owner in same)) for accounts, same in distinct_lists
+    ]
     disputes = guards.disputed_accounts(claimants, site_of)
-    kept = {(owner, account) for account, keepers in disputes.items() for k in keepers for owner in voices[k][1]}
+    kept = {
+        (owner, account) for account, keepers in disputes.items() for k in keepers for owner in distinct_lists[k][1]
+    }
     lost = [link[1] in disputes and link not in kept for link in zip(owner_ids, target_ids, strict=True)]
     return links["target_id"].isin(shared).to_numpy(), np.array(lost)

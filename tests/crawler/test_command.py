@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.addresses import host_of, web_address
-from crawler.options import read_age
+from crawler.crawl_options import read_age
+from crawler.urls import host_of, web_address
 from tests.crawler.stand_ins import residents, seeds_of, stand_in
 from tests.crawler.test_spiders import SOURCES
 

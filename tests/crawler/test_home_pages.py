@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
-from crawler.home_pages import cards, json_ld, markup
+from crawler.pages import cards, json_ld, markup
 
 HOME = "https://kel.example/"
 OWN, OTHER = "https://github.com/kel", "https://github.com/zor"

@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from crawler import settings
-from crawler.options import Seeds
-from crawler.safety import is_public
+from crawler.crawl_options import Seeds
+from crawler.politeness.downloader import is_public
 from mobius.demo.stand_ins import HomePages, Mastodon, Resident, home_page
 from tests.crawler.stand_ins import GitHub, cut_short, drop, endless, redirect, reply, residents, stand_in
 from tests.crawler.test_spiders import expected
@@ -47,7 +47,7 @@ def test_a_server_that_the_user_did_not_name_gets_no_request(host, serve, crawl)
 def test_leads_are_followed_where_they_are_public(serve, crawl, identities, monkeypatch):
     homes = serve(stand_in("websites", residents(1)))
     crawl("mastodon", serve(Mastodon([Resident("kel0", {"Home": f"{homes.url}/kel0"})])))
-    monkeypatch.setattr("crawler.safety.is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr("crawler.politeness.downloader.is_public", lambda address: address == "127.0.0.1")
     assert crawl("websites")["pages"] == 1
     assert {"kel-0", "kel_0"} <= set(identities()[0])
 
@@ -55,7 +55,7 @@ def test_leads_are_followed_where_they_are_public(serve, crawl, identities, monk
 def test_the_token_does_not_follow_a_redirect(serve, crawl, monkeypatch):
     api, other = serve(GitHub(residents(1))), serve(HomePages())
     api.gate.faults["per_page=100"] = redirect(f"{other.url}/users")
-    monkeypatch.setattr("crawler.safety.is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr("crawler.politeness.downloader.is_public", lambda address: address == "127.0.0.1")
     crawl("github", api, check=False)
     assert other.gate.paths == ["/users"]
     assert not any("Authorization" in hit.headers for hit in other.gate.hits)

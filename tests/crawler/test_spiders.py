@@ -8,8 +8,8 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from crawler.base import SourceSpider
 from crawler.run import project_settings, spiders
+from crawler.scheduling.source_spider import SourceSpider
 from crawler.spiders.mastodon import opt_out
 from crawler.spiders.websites import owner_of
 from mobius.demo.stand_ins import Discourse, HomePages, Mastodon, Resident, home_page

@@ -97,7 +97,7 @@ def crawl(
       mobius crawl mastodon https://social.example --contact you@example.org
     """
     from crawler import run
-    from crawler.options import Options, Seeds, Shard, read_age
+    from crawler.crawl_options import Options, Seeds, Shard, read_age
 
     listed = None
     if seeds:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from crawler.errors import FORBIDDEN, PRIVATE_ADDRESS
+from crawler.page_errors import FORBIDDEN, PRIVATE_ADDRESS
 from labeling.counts import counted
 
 PASSING = re.compile(r"HTTP 5\d\d|timed out|throttled|asked to wait|connection dropped|cut short")

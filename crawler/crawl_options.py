@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import NamedTuple, Self
 
-from crawler.addresses import LONGEST_URL, endpoint_of, is_literal, web_address
+from crawler.urls import LONGEST_URL, endpoint_of, is_literal, web_address
 from db.errors import MobiusError
 
 log = logging.getLogger(__name__)

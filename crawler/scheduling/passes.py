@@ -2,18 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from crawler.base import MOST_VALUES, Job, parsing
-from crawler.errors import DisallowedError, GoneError, PageError, RefusalError, UnreadableError
 from crawler.items import Member, Page, Visit
+from crawler.page_errors import DisallowedError, GoneError, PageError, RefusalError, UnreadableError
+from crawler.scheduling.listing_source import ListingSource
+from crawler.scheduling.source_spider import MOST_VALUES, Job, parsing
 from db.stores.crawl_state import Pass
 from db.tables.schema import now
 from labeling.intake.crawled import Profile
 from labeling.sites import Account, Dropped
-
-if TYPE_CHECKING:
-    from crawler.listings import ListingSpider
 
 FAULTS_IN_A_ROW = 5
 
@@ -22,10 +19,10 @@ class _LimitError(Exception):
     pass
 
 
-class Walk:
+class ListingPass:
     """One run's work on one listing."""
 
-    def __init__(self, spider: "ListingSpider", seed: str) -> None:
+    def __init__(self, spider: ListingSource, seed: str) -> None:
         self.spider, self.seed, self.summary = spider, seed, spider.summary
         self.url = seed  # of the latest request
         self.prepared = False

@@ -53,7 +53,7 @@ def endpoint_of(url: str) -> tuple[str, int]:
 
 
 def host_of(url: str) -> str:
-    """The unit of pacing and sharding. `www.`, http and https make no difference; another port does."""
+    """The unit of rate limiting and sharding. `www.`, http and https make no difference; another port does."""
     name, port = endpoint_of(url)
     name = name.removesuffix(".").removeprefix("www.")
     return name if port in DEFAULT_PORTS.values() else f"{name}:{port}"

@@ -7,8 +7,8 @@ from typing import Any
 from parsel import Selector
 from scrapy.http import HtmlResponse
 
-from crawler.home_pages.json_ld import Node, texts
-from crawler.home_pages.markup import absolute
+from crawler.pages.json_ld import Node, texts
+from crawler.pages.markup import absolute
 from labeling.sites import page_key
 
 LONGEST_CARDS = 200_000  # characters; on 10 MB, mf2py takes 13 s and 800 MB

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from crawler.items import Visit
-from crawler.summary import Summary
+from crawler.state.crawl_summary import Summary
 from db.connections import is_sqlite
 from db.engine import reading, writing
 from db.stores import crawl_state

@@ -6,7 +6,7 @@ Scrapy's own handlers reveal the address only once the request has been sent, wh
 import ipaddress
 import socket
 import ssl
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import aiohttp
 from aiohttp import ClientHandlerType, ClientRequest, ClientResponse
@@ -16,11 +16,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
-from crawler.addresses import endpoint_of
-from crawler.errors import PRIVATE_ADDRESS, BrokenConnectionError, PageError, RefusalError
-
-if TYPE_CHECKING:
-    from crawler.base import SourceSpider
+from crawler.page_errors import PRIVATE_ADDRESS, BrokenConnectionError, PageError, RefusalError
+from crawler.scheduling.source_spider import SourceSpider
+from crawler.urls import endpoint_of
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -64,7 +62,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.exempt = cast("SourceSpider", crawler.spider).options.seeds.exempt
+        self.exempt = cast(SourceSpider, crawler.spider).options.seeds.exempt
         self.largest = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self.timeout = aiohttp.ClientTimeout(total=crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
         self.named = self._session(None)

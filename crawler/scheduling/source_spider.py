@@ -12,13 +12,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 
-from crawler.addresses import host_of
-from crawler.errors import GoneError, LoginError, PageError, UnreadableError
+from crawler.crawl_options import Options
 from crawler.items import Visit
-from crawler.options import Options
+from crawler.page_errors import GoneError, LoginError, PageError, UnreadableError
 from crawler.settings import CRAWL_SETTINGS
-from crawler.store import Store
-from crawler.summary import Summary
+from crawler.state.crawl_store import Store
+from crawler.state.crawl_summary import Summary
+from crawler.urls import host_of
 from db.engine import open_database
 from db.errors import MobiusError
 from db.tables.schema import now
@@ -39,7 +39,7 @@ class SourceSpider(Spider):
     terms: ClassVar[str]
     delay: float = 1.0
     backoff: ClassVar[float] = 5  # the first pause after a throttle that names none
-    patience: ClassVar[float] = 600  # a host that asks for a longer pause is left to a later run
+    longest_wait: ClassVar[float] = 600  # a host that asks for a longer pause is left to a later run
 
     def __init__(self, options: Options) -> None:
         super().__init__()

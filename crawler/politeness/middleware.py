@@ -14,11 +14,19 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.http import Response
 
-from crawler.addresses import host_of, origin_of
-from crawler.base import SourceSpider
-from crawler.errors import FORBIDDEN, DisallowedError, GoneError, LoginError, OtherShardError, PageError, RefusalError
-from crawler.manners import AGENT, throttles
-from crawler.manners.pace import Pace
+from crawler.page_errors import (
+    FORBIDDEN,
+    DisallowedError,
+    GoneError,
+    LoginError,
+    OtherShardError,
+    PageError,
+    RefusalError,
+)
+from crawler.politeness import AGENT, throttles
+from crawler.politeness.rate_limit import RateLimiter
+from crawler.scheduling.source_spider import SourceSpider
+from crawler.urls import host_of, origin_of
 
 log = logging.getLogger(__name__)
 HOSTS_REMEMBERED = 1_000
@@ -32,13 +40,13 @@ ROBOTS_SECONDS = 86_400
 class Host:
     """What is known of one host. Its http, https and www origins each have their own robots.txt."""
 
-    pace: Pace
+    limiter: RateLimiter
     robots: dict[str, asyncio.Task[Protego | PageError]] = field(default_factory=dict)
     robots_expire: float = 0
 
 
-class Manners:
-    """Names the crawler, obeys robots.txt, keeps to the shard, and paces and pauses whole hosts.
+class PolitenessMiddleware:
+    """Names the crawler, obeys robots.txt, keeps to the shard, and rate-limits and pauses whole hosts.
 
     A request's `robots_must_allow` meta key names a second URL without which the first is of no use.
     """
@@ -64,21 +72,21 @@ class Manners:
             for url in (request.url, request.meta.get("robots_must_allow")):
                 if url and not rules.can_fetch(url, AGENT):
                     raise DisallowedError(FORBIDDEN)
-        await self._host(name).pace.enter()
+        await self._host(name).limiter.enter()
         request.meta["has_turn"] = True
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         """Pause the host if it asks, and send a throttled request again after the pause."""
-        pace = self._end_turn(request)
+        limiter = self._end_turn(request)
         throttled = throttles.is_throttle(response) or self.spider.is_throttle(response)
         seconds = throttles.seconds_asked(response)
         if throttled and not seconds:
             seconds = self.spider.backoff * 2 ** request.meta.get("retry_times", 0)
         if seconds or throttles.counts_requests(response):
-            pace.pause(seconds or 0)
+            limiter.pause(seconds or 0)
         if seconds:
             self.spider.store.remember_pause(host_of(request.url), seconds)
-            level = logging.WARNING if NOTABLE_PAUSE <= seconds <= pace.patience else logging.INFO
+            level = logging.WARNING if NOTABLE_PAUSE <= seconds <= limiter.longest_wait else logging.INFO
             log.log(level, f"{host_of(request.url)} asks for a pause of {math.ceil(seconds):,} s.")
         if not throttled:
             return response
@@ -93,20 +101,20 @@ class Manners:
         if request.meta.get("has_turn"):
             self._end_turn(request)
 
-    def _end_turn(self, request: Request) -> Pace:
+    def _end_turn(self, request: Request) -> RateLimiter:
         del request.meta["has_turn"]
-        pace = self.hosts[host_of(request.url)].pace
-        pace.leave()
-        return pace
+        limiter = self.hosts[host_of(request.url)].limiter
+        limiter.leave()
+        return limiter
 
     def _host(self, name: str) -> Host:
         """The host, moved to the end of the table. The idle host that was used longest ago makes room."""
         if not (host := self.hosts.pop(name, None)):
-            host = Host(Pace(self.spider.delay, self.spider.patience))
+            host = Host(RateLimiter(self.spider.delay, self.spider.longest_wait))
             if seconds := self.spider.store.pause_left(name):
-                host.pace.pause(seconds)
+                host.limiter.pause(seconds)
             if len(self.hosts) >= HOSTS_REMEMBERED:
-                self.hosts.pop(next((old for old, known in self.hosts.items() if known.pace.idle), ""), None)
+                self.hosts.pop(next((old for old, known in self.hosts.items() if known.limiter.idle), ""), None)
         self.hosts[name] = host
         return host
 
@@ -135,8 +143,8 @@ class Manners:
                 return error
             return PageError(f"robots.txt unreachable ({error.reason})")
         rules = Protego.parse(body[:ROBOTS_BYTES].decode("utf-8-sig", errors="replace"))
-        pace = self._host(name).pace
-        if (delay := rules.crawl_delay(AGENT) or 0) > pace.delay:
-            pace.delay = delay
-            pace.pause(delay)
+        limiter = self._host(name).limiter
+        if (delay := rules.crawl_delay(AGENT) or 0) > limiter.delay:
+            limiter.delay = delay
+            limiter.pause(delay)
         return rules

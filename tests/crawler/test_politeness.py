@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import HtmlResponse, Response
 
-from crawler.addresses import host_of
-from crawler.errors import RefusalError
-from crawler.home_pages.markup import scan
-from crawler.manners import throttles
-from crawler.manners.noindex import says_noindex
-from crawler.manners.pace import Pace
-from crawler.options import Shard
+from crawler.crawl_options import Shard
+from crawler.page_errors import RefusalError
+from crawler.pages.markup import scan
+from crawler.politeness import throttles
+from crawler.politeness.noindex import says_noindex
+from crawler.politeness.rate_limit import RateLimiter
+from crawler.urls import host_of
 from mobius.demo.stand_ins import HomePages
 from tests.crawler.stand_ins import drop, redirect, reply, residents, seeds_of, stand_in
 from tests.crawler.test_spiders import SOURCES, expected
@@ -76,11 +76,11 @@ def test_a_long_pause_outlasts_the_run_and_holds_up_no_other_host(serve, crawl):
 
 
 @pytest.mark.parametrize(("seconds", "outcome"), [(599, TimeoutError), (660, RefusalError)])
-def test_a_pause_is_waited_out_up_to_our_patience(seconds, outcome):
-    pace = Pace(delay=0, patience=600)
-    pace.pause(seconds)
+def test_a_pause_is_waited_out_up_to_a_limit(seconds, outcome):
+    limiter = RateLimiter(delay=0, longest_wait=600)
+    limiter.pause(seconds)
     with pytest.raises(outcome):
-        asyncio.run(asyncio.wait_for(pace.enter(), 0.01))
+        asyncio.run(asyncio.wait_for(limiter.enter(), 0.01))
 
 
 def test_a_used_up_allowance_pauses_before_any_refusal(serve, crawl):
@@ -152,5 +152,5 @@ def test_a_redirect_to_another_shard_is_left_to_it_as_a_lead(serve, crawl, query
     assert query("SELECT url FROM leads") == [(f"{new.url}/kel0",)]
 
 
-def test_spellings_of_a_host_share_a_pace_and_a_shard():
+def test_spellings_of_a_host_share_a_rate_limit_and_a_shard():
     assert {host_of(url) for url in ("http://Kel.example/a", "https://www.kel.example.:443?b")} == {"kel.example"}

@@ -4,7 +4,7 @@ import re
 
 from scrapy.http import Response
 
-from crawler.manners import AGENT
+from crawler.politeness import AGENT
 
 _ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
 

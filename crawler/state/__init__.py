@@ -1,0 +1,1 @@
+"""What a crawl remembers and reports: its progress in the database, and its summary."""
