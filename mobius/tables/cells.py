@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from labeling.datasets import SEPARATOR
+
 TEXT = pa.large_string()
 # What every reader yields: some rows, and the number of each.
 Block = tuple[pa.Table, NDArray[np.int64]]
@@ -28,7 +30,7 @@ def cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value)) if abs(value) < 2**53 else rounded_text(value)
     if isinstance(value, list | tuple):
-        return "|".join(map(cell_text, value))
+        return SEPARATOR.join(map(cell_text, value))
     if isinstance(value, bool | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime.datetime) else str(value)
@@ -81,7 +83,7 @@ def as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(kind):
         return as_text(column.cast(kind.value_type))
     if (pa.types.is_list(kind) or pa.types.is_large_list(kind)) and is_text(kind.value_type):
-        column = pc.binary_join(column.cast(pa.large_list(TEXT)), pa.scalar("|", TEXT))
+        column = pc.binary_join(column.cast(pa.large_list(TEXT)), pa.scalar(SEPARATOR, TEXT))
     elif not (is_text(kind) or pa.types.is_integer(kind) or pa.types.is_binary(kind)):
         return column_of(column.to_pylist())
     return column.cast(TEXT).fill_null("")

@@ -1,7 +1,7 @@
 """Reading a table of any format as text, under the row numbers that its owner sees."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +40,7 @@ def read_table(
     `keep_types`, the other columns keep their numbers and dates. The path may be a pipe, or `-` for standard input.
     """
     wanted = Wanted(str(path), required, optional, recognise, sheet, sheet_option, keep_types, encoding)
-    return _frame(list(_read(wanted)))
+    return frame_of(_read(wanted))
 
 
 def read_chunks(
@@ -63,12 +63,12 @@ def read_chunks(
             )
         while count + len(table) >= rows:
             cut = rows - count
-            yield _frame([*held, (table[:cut], numbers[:cut])])
+            yield frame_of([*held, (table[:cut], numbers[:cut])])
             table, numbers, held, count, any_given = table[cut:], numbers[cut:], [], 0, True
         held.append((table, numbers))
         count += len(table)
     if count or not any_given:
-        yield _frame(held)
+        yield frame_of(held)
 
 
 def read_sheets(path: Path | str, columns: Mapping[str, Sequence[str]]) -> dict[str, pd.DataFrame]:
@@ -79,7 +79,7 @@ def read_sheets(path: Path | str, columns: Mapping[str, Sequence[str]]) -> dict[
     with opened(str(path)) as source:
         present = set(map(column_key, sheet_names(source))) if reader_of(source) is read_workbook else set()
         return {
-            name: _frame(list(_blocks(source, Wanted(str(path), optional=columns[name], sheet=name), read_workbook)))
+            name: frame_of(_blocks(source, Wanted(str(path), optional=columns[name], sheet=name), read_workbook))
             for name in columns
             if column_key(name) in present
         }
@@ -91,14 +91,14 @@ def read_list(path: Path | str, names: Sequence[str] = (), *, encoding: str | No
     with opened(str(path), encoding) as source:
         reader, lines = reader_of(source), None
         if reader is read_workbook:
-            lines = ["\t".join(map(cell_text, row)).strip() for row in sheet_cells(source, wanted)]
+            lines = ["\t".join(map(cell_text, row)).strip() for row in sheet_cells(source, wanted)[1]]
         elif reader in (read_delimited, read_authors):
             with source.text() as file:
                 lines = [line.strip().rstrip(",;").strip('" ') for line in file]
         head = [[cell.strip('"') for cell in re.split("[,;\t]", line)] for line in (lines or [])[:HEAD_ROWS]]
         header = next((k for k, row in enumerate(head) if wanted.known_names(row)), -1)
         if lines is None or (header >= 0 and len(head[header]) > 1):
-            table = _frame(list(_blocks(source, wanted, reader)))
+            table = frame_of(_blocks(source, wanted, reader))
             column = table[next((name for name in names if name in table), table.columns[0])].str.strip()
         else:
             column = pd.Series(lines, range(1, len(lines) + 1), "str").iloc[header + 1 :]
@@ -139,7 +139,9 @@ def _blocks(source: Source, wanted: Wanted, reader: Reader) -> Iterator[Block]:
         raise MobiusError(f"{source} is empty. It needs a header within its first {HEAD_ROWS} rows.")
 
 
-def _frame(blocks: list[Block]) -> pd.DataFrame:
+def frame_of(blocks: Iterable[Block]) -> pd.DataFrame:
+    """The blocks as one frame, indexed by row number."""
+    blocks = list(blocks)
     table = pa.concat_tables([table for table, _ in blocks], promote_options="permissive")
     columns = {
         name: pd.array(column.fill_null(""), "str") if is_text(column.type) else pd.arrays.ArrowExtensionArray(column)

@@ -6,7 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -28,21 +28,26 @@ Grid = list[list[Any]]
 
 def read_workbook(source: Source, wanted: Wanted) -> Iterator[Block]:
     """The rows under the header, with their row numbers. A sheet is held whole."""
-    return read_grid(sheet_cells(source, wanted), wanted)
+    return read_grid(sheet_cells(source, wanted)[1], wanted)
 
 
 def read_grid(grid: Grid, wanted: Wanted) -> Iterator[Block]:
     """The table in rows of equal length."""
+    if layout := grid_layout(grid, wanted):
+        at, names = layout
+        arrays = [_column([row[k] for row in grid[at + 1 :]], name, wanted) for k, name in names.items()]
+        yield pa.table(arrays, list(names.values())), np.arange(at + 2, len(grid) + 1)
+
+
+def grid_layout(grid: Grid, wanted: Wanted) -> tuple[int, dict[int, str]] | None:
+    """The position of the header, and the name of each column that holds anything."""
     first_rows = _texts(grid[:FIRST_ROWS])
     refuse_late_header(first_rows, wanted)
     at = find_header(first_rows, wanted)
     if at is None:
-        return
-    columns = list(zip(*grid[at:], strict=True))
-    positions = [position for position, column in enumerate(columns) if any(cell != "" for cell in column)]
-    names = wanted.names([cell_text(cell) for cell in grid[at]], positions)
-    arrays = [_column(columns[k][1:], name, wanted) for k, name in zip(positions, names, strict=True)]
-    yield pa.table(arrays, names), np.arange(at + 2, len(grid) + 1)
+        return None
+    positions = [k for k in range(len(grid[at])) if any(row[k] != "" for row in islice(grid, at, None))]
+    return at, dict(zip(positions, wanted.names(first_rows[at], positions), strict=True))
 
 
 def fitting_sheet(grids: Mapping[str, Grid], wanted: Wanted) -> str | None:
@@ -51,13 +56,13 @@ def fitting_sheet(grids: Mapping[str, Grid], wanted: Wanted) -> str | None:
     return wanted.only_fitting(known, "sheet")
 
 
-def sheet_cells(source: Source, wanted: Wanted) -> Grid:
-    """The cells of the named sheet, or else of the only one that looks like the wanted table."""
+def sheet_cells(source: Source, wanted: Wanted) -> tuple[str, Grid]:
+    """The name and cells of the named sheet, or else of the only one that looks like the wanted table."""
     names = wanted.chosen(sheet_names(source), "sheet") if wanted.sheet else sheet_names(source, hidden=False)
     with _book(source) as book:
         grids = {name: _grid(book, name, source) for name in names}
     name = fitting_sheet(grids, wanted)
-    return [] if name is None else _with_leading_zeros(grids[name], name, source)
+    return ("", []) if name is None else (name, _with_leading_zeros(grids[name], name, source))
 
 
 def sheet_names(source: Source, hidden: bool = True) -> list[str]:

@@ -62,7 +62,7 @@ def write_chunks(frames: Iterable[pd.DataFrame | pa.Table], path: Path | str, *,
             _write_parquet(tables(), temporary)
         else:
             with temporary.open("wb") as file:
-                file.writelines(_TEXT_WRITERS[extension](tables()))
+                file.writelines(TEXT_WRITERS[extension](tables()))
     return count
 
 
@@ -129,7 +129,7 @@ def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
                 raise MobiusError(f"A column changes its type midway ({error}). Write .csv instead.") from error
 
 
-_TEXT_WRITERS: dict[str, Callable[[Iterator[pa.Table]], Iterator[bytes]]] = {
+TEXT_WRITERS: dict[str, Callable[[Iterator[pa.Table]], Iterator[bytes]]] = {
     ".csv": _delimited,
     ".tsv": partial(_delimited, separator="\t"),
     ".json": _json_array,
