@@ -1,5 +1,6 @@
 """Small steps on bits and logarithms that kernels share."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,12 @@ def lowest(mask: int) -> int:
 def stretch(start: int, stop: int) -> int:
     """The mask of the positions from `start` up to `stop`."""
     return (1 << stop) - (1 << start)
+
+
+@inline
+def root(count: int) -> float:
+    """The square root, in single precision."""
+    return float(math.sqrt(np.float32(count)))
 
 
 @inline

@@ -1,17 +1,19 @@
 """Compiling kernels with numba, once per installation."""
 
+import inspect
 import logging
 import re
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
 
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -38,14 +40,28 @@ def bare_kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A small step that only kernels call, and that is compiled into them."""
-    return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
+    return cast(Function, register_jitable(forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def writer(functions: Sequence[Callable[..., float]]) -> Callable[..., None]:
+    """The step `write(out, at, *arguments)`, which puts each function's result into `out`, from position `at` on.
+
+    A kernel cannot loop over functions, so the calls are spelled out, as `dataclasses` spells out an `__init__`.
+    """
+    arguments = ", ".join(inspect.signature(functions[0]).parameters)
+    steps: dict[str, Any] = {f"step{k}": inline(function) for k, function in enumerate(functions)}
+    lines = [f"    out[unsigned(at + {k})] = {step}({arguments})" for k, step in enumerate(steps)]
+    steps |= {"unsigned": np.uint64, "__name__": functions[0].__module__}
+    exec("\n".join([f"def write(out, at, {arguments}):", *lines]), steps)
+    return inline(cast(Callable[..., None], steps["write"]))
 
 
 def _cached(function: Function, **options: object) -> Function:
     # numba notices a change to a kernel's own file, but not to the steps that it takes from others. It names the
     # cache after the function, so a name that changes with those files keeps an upgrade from running stale code.
     function.__qualname__ += f"_{_checksum(function.__module__):x}"
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    _Notice.kernels.add(compiled)
     try:
         compiled.enable_caching()  # beside the source or, if that is read-only, in the user's cache folder
     except RuntimeError:
@@ -70,10 +86,11 @@ def _checksum(module: str) -> int:
 
 class _Notice(event.Listener):  # type: ignore[misc]
     text = "Compiling kernels. This happens once per installation."
+    kernels: ClassVar[set[object]] = set()
     given = False
 
-    def on_start(self, _: object) -> None:
-        if not self.given:
+    def on_start(self, started: event.Event) -> None:
+        if not self.given and started.data["dispatcher"] in self.kernels:
             self.given = True
             log.warning(self.text)
 

@@ -11,6 +11,7 @@ from training.runtime.compiled import bare_kernel, signed
 ALPHABET = "?abcdefghijklmnopqrstuvwxyz0123456789^$"
 FIRST_DIGIT, START, END = ALPHABET.index("0"), ALPHABET.index("^"), ALPHABET.index("$")
 BASE = len(ALPHABET)
+SPACE = ord(" ")
 LONGEST = 56  # a name's positions must fit the bits of one integer
 
 _SYMBOL = np.zeros(128, np.uint8)
@@ -22,13 +23,14 @@ class Letters(NamedTuple):
 
     Bit `i` of `breaks[k]` says that a separator, or a change between letters and digits, comes before symbol `i`.
     Bit 0 says that the name is punctuation alone, for which letters stand in so that such names still differ.
-    Bit `i` of `digits[k]` says that symbol `i` is a digit.
+    Bit `i` of `digits[k]` says that symbol `i` is a digit, and `spaced[k]` that a space comes between two symbols.
     """
 
     symbols: NDArray[np.uint8]
     starts: NDArray[np.int64]
     breaks: NDArray[np.int64]
     digits: NDArray[np.int64]
+    spaced: NDArray[np.bool_]
 
 
 class NameSets(NamedTuple):
@@ -39,7 +41,7 @@ class NameSets(NamedTuple):
 
     @classmethod
     def of(cls, owners: NDArray[np.integer], names: NDArray[np.integer]) -> "NameSets":
-        """From one row per account. NameSets are numbered from 0 with no gap."""
+        """From one row per account. Owners are numbered from 0 with no gap."""
         entries = np.sort(owners.astype(np.int64) << 32 | names)
         return cls(np.concatenate([[0], np.cumsum(np.bincount(owners))]), entries.astype(np.int32))
 
@@ -74,7 +76,7 @@ def spell(names: Sequence[str]) -> Letters:
     count = len(names)
     lengths = np.fromiter(map(len, names), np.int64, count)
     symbols, starts = np.empty(len(text) + count, np.uint8), np.zeros(count + 1, np.int64)
-    letters = Letters(symbols, starts, np.empty(count, np.int64), np.empty(count, np.int64))
+    letters = Letters(symbols, starts, np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, bool))
     _spell(np.frombuffer(text.encode(), np.uint8), lengths, _SYMBOL, letters)
     return letters._replace(symbols=symbols[: starts[-1]])
 
@@ -89,11 +91,11 @@ def _transliterated(name: str) -> str:
 def _spell(text: NDArray[np.uint8], lengths: NDArray[np.int64], table: NDArray[np.uint8], out: Letters) -> None:
     read = 0
     for name in range(len(lengths)):
-        at, size, breaks, digits, separated = out.starts[name], 0, 0, 0, 0
+        at, size, breaks, digits, separated, spaces = out.starts[name], 0, 0, 0, 0, 0
         for k in range(read, read + lengths[name]):
             symbol = table[text[k]]
             if symbol == 0:
-                separated = 1
+                separated, spaces = 1, spaces | signed(text[k] == SPACE) << size
             elif size < LONGEST:
                 out.symbols[at + size] = symbol
                 breaks |= separated << size
@@ -107,5 +109,5 @@ def _spell(text: NDArray[np.uint8], lengths: NDArray[np.int64], table: NDArray[n
         out.symbols[at + size] = END
         out.starts[name + 1] = at + size + 1
         out.breaks[name] = (breaks | (digits ^ (digits << 1))) & ((1 << size) - 2) | standing_in
-        out.digits[name] = digits
+        out.digits[name], out.spaced[name] = digits, spaces & ((1 << size) - 2) != 0
         read += lengths[name]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.recipes import Arrays
-from training.recipes.default.comparing.comparison import NAMES
+from training.recipes.default.evidence import COMPARED
 from training.recipes.default.scorer import Scorer
 from training.recipes.default.storage import check
 from training.text.letters import NameSets
@@ -42,12 +42,12 @@ def explain(arrays: Arrays, pairs: Pairs) -> list[str]:
 
 def feature_names() -> list[str]:
     """The columns of `features`."""
-    return [f"closest_{name}" for name in NAMES]
+    return [f"closest_{name}" for name in COMPARED]
 
 
 def features(arrays: Arrays, pairs: Pairs) -> NDArray[np.float32]:
     """The comparison of each candidate with its closest prior."""
-    return Scorer.of_pairs(arrays, pairs).strongest(*_sets(pairs)).features[:, : len(NAMES)]
+    return Scorer.of_pairs(arrays, pairs).strongest(*_sets(pairs)).features[:, : len(COMPARED)]
 
 
 def _sets(pairs: Pairs) -> tuple[NameSets, NDArray[np.int32], NDArray[np.int32]]:

@@ -1,20 +1,41 @@
-"""The network's input for pairs of owners: one row for each name of the one against each name of the other."""
+"""The network's input for pairs of name sets: one row for each name of the one against each name of the other."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from training.recipes.default.comparing import comparison
+from training.recipes.default.comparing import name_features, pair_features
+from training.recipes.default.comparing.comparison import Room, compared, room
 from training.recipes.default.comparing.descriptions import Profiles
-from training.runtime.compiled import inline, kernel
+from training.runtime.compiled import bare_kernel, inline, signed, writer
 from training.text.letters import NameSets
 
-CONTEXT = ("owners_trained", "owners_listed", "fewer_names", "more_names", "accounts", "uses")
-NAMES = (*comparison.NAMES, *CONTEXT)
-WIDTH, FIRST = len(NAMES), len(comparison.NAMES)
 MOST_OWNERS = 40_000  # the network has seen no larger population
-MOST_COMPARISONS = 10_000  # for one pair; only two owners with over 100 different names each can reach it
+MOST_COMPARISONS = 10_000  # for one pair; only two sets of over 100 different names each can reach it
+
+
+class Context(NamedTuple):
+    """The features that come from the population and the two sets, not from two names.
+
+    The last four are reciprocals, so that a thousand priors lie no further from what was trained on than ten do.
+    """
+
+    owners_trained: float  # the log of how many were counted in training
+    owners_listed: float  # and in the lists
+    fewer_names: float  # of the distinct names in each set
+    more_names: float
+    accounts: float  # the mean size of the two sets
+    uses: float  # one less than the accounts that have these two names
+
+
+COMPARED = (
+    *(f"{side}_{feature.__name__}" for side in ("shorter", "longer") for feature in name_features.FEATURES),
+    *(feature.__name__ for feature in pair_features.FEATURES),
+)
+NAMES = (*COMPARED, *Context._fields)
+_LONGER, _PAIR, _CONTEXT = len(name_features.FEATURES), 2 * len(name_features.FEATURES), len(COMPARED)
+_write_name, _write_pair = writer(name_features.FEATURES), writer(pair_features.FEATURES)
 
 
 class Evidence(NamedTuple):
@@ -26,58 +47,61 @@ class Evidence(NamedTuple):
     features: NDArray[np.float32]
 
 
-def evidence(
-    profiles: Profiles, left: NameSets, right: NameSets, rows: NDArray[np.int32], columns: NDArray[np.int32]
-) -> Evidence:
-    """Compare each left owner of `rows` with the right owner of `columns`. Each owner's names must be sorted."""
-    trained, listed = np.log2(1 + np.minimum([profiles.population.trained, profiles.population.listed], MOST_OWNERS))
-    found = _combine(left, right, rows, columns, trained, listed)
-    comparison.compare(profiles, found.first, found.second, found.features)
+def evidence(profiles: Profiles, sets: NameSets, first: NDArray[np.int32], second: NDArray[np.int32]) -> Evidence:
+    """Compare each set of `first` with that of `second`. Each set's names must be sorted."""
+    counted = profiles.population.trained, profiles.population.listed
+    trained, listed = np.log2(1 + np.minimum(counted, MOST_OWNERS))
+    sizes = (sets.starts[first + 1] - sets.starts[first]) * (sets.starts[second + 1] - sets.starts[second])
+    most = int(np.minimum(sizes, MOST_COMPARISONS).sum())
+    starts, (names, others) = np.zeros(len(first) + 1, np.int64), np.empty((2, most), np.int32)
+    found = Evidence(starts, names, others, np.empty((most, len(NAMES)), np.float32))
+    _combine(sets, first, second, trained, listed, found)
+    found = Evidence(starts, names[: starts[-1]], others[: starts[-1]], found.features[: starts[-1]])
+    _compare(profiles, room(), found)
     return found
 
 
+@bare_kernel
+def _compare(profiles: Profiles, memory: Room, out: Evidence) -> None:
+    for row in range(len(out.first)):
+        pair, features = compared(profiles, signed(out.first[row]), signed(out.second[row]), memory), out.features[row]
+        _write_name(features, 0, pair.shorter, pair.longer)
+        _write_name(features, _LONGER, pair.longer, pair.shorter)
+        _write_pair(features, _PAIR, pair)
+
+
 @inline
-def _distinct(owners: NameSets, owner: int) -> int:
+def _distinct(names: NDArray[np.int32], start: int, stop: int) -> int:
     count = 1
-    for entry in range(owners.starts[owner] + 1, owners.starts[owner + 1]):
-        count += owners.names[entry] != owners.names[entry - 1]
+    for entry in range(start + 1, stop):
+        count += names[entry] != names[entry - 1]
     return count
 
 
 @inline
-def _uses(owners: NameSets, entry: int, stop: int) -> int:
+def _uses(names: NDArray[np.int32], entry: int, stop: int) -> int:
     count = 1
-    while entry + count < stop and owners.names[entry + count] == owners.names[entry]:
+    while entry + count < stop and names[entry + count] == names[entry]:
         count += 1
     return count
 
 
-@kernel
+@bare_kernel
 def _combine(
-    left: NameSets, right: NameSets, rows: NDArray[np.int32], columns: NDArray[np.int32], trained: float, listed: float
-) -> Evidence:
-    starts = np.zeros(len(rows) + 1, np.int64)
-    for k in range(len(rows)):
-        starts[k + 1] = starts[k] + min(_distinct(left, rows[k]) * _distinct(right, columns[k]), MOST_COMPARISONS)
-    first, second = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.int32)
-    features = np.empty((starts[-1], WIDTH), np.float32)
-    for k in range(len(rows)):
-        a, a_stop, b_start, b_stop = (
-            left.starts[rows[k]],
-            left.starts[rows[k] + 1],
-            right.starts[columns[k]],
-            right.starts[columns[k] + 1],
-        )
-        names, others, accounts = _distinct(left, rows[k]), _distinct(right, columns[k]), a_stop - a + b_stop - b_start
-        b = b_start
-        for row in range(starts[k], starts[k + 1]):
-            uses, other_uses = _uses(left, a, a_stop), _uses(right, b, b_stop)
-            first[row], second[row] = left.names[a], right.names[b]
-            features[row, FIRST], features[row, FIRST + 1] = trained, listed
-            # Reciprocals, so that a thousand priors lie no further from what was trained on than ten do.
-            features[row, FIRST + 2], features[row, FIRST + 3] = 1 / min(names, others), 1 / max(names, others)
-            features[row, FIRST + 4], features[row, FIRST + 5] = 2 / accounts, 1 / (uses + other_uses - 1)
+    sets: NameSets, first: NDArray[np.int32], second: NDArray[np.int32], trained: float, listed: float, out: Evidence
+) -> None:
+    starts, names = sets
+    for k in range(len(first)):
+        a, a_stop, b_start, b_stop = starts[first[k]], starts[first[k] + 1], starts[second[k]], starts[second[k] + 1]
+        count, other, b = _distinct(names, a, a_stop), _distinct(names, b_start, b_stop), b_start
+        fewer, more, accounts = 1 / min(count, other), 1 / max(count, other), 2 / (a_stop - a + b_stop - b_start)
+        out.starts[k + 1] = out.starts[k] + min(count * other, MOST_COMPARISONS)
+        for row in range(out.starts[k], out.starts[k + 1]):
+            uses, other_uses = _uses(names, a, a_stop), _uses(names, b, b_stop)
+            out.first[row], out.second[row] = names[a], names[b]
+            context = Context(trained, listed, fewer, more, accounts, 1 / (uses + other_uses - 1))
+            for column in range(len(context)):
+                out.features[row, _CONTEXT + column] = context[column]
             b += other_uses
             if b == b_stop:
                 a, b = a + uses, b_start
-    return Evidence(starts, first, second, features)

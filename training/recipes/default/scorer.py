@@ -71,4 +71,4 @@ class Scorer:
         work = np.cumsum((starts[first + 1] - starts[first]) * (starts[second + 1] - starts[second]))
         cuts = np.flatnonzero(np.diff(work // COMPARISONS_AT_ONCE)) + 1
         for start, stop in zip([0, *cuts], [*cuts, len(first)], strict=True):
-            yield evidence(self.profiles, sets, sets, first[start:stop], second[start:stop])
+            yield evidence(self.profiles, sets, first[start:stop], second[start:stop])

@@ -1,7 +1,7 @@
 """The arrays of a default model.
 
 lexicon, spelling    the open lists' tokens, and the trigrams that spell others
-stretches, owners    the hash table of stretches common in training, and the number of owners counted
+stretches, owners    the hash table of n-grams common in training, and the number of owners counted
 features             the names of the network's inputs
 centre, scale        how each input is standardised
 layer0 ... layer3    the network
@@ -58,7 +58,7 @@ def check(arrays: Arrays) -> None:
         or 2 * np.count_nonzero(table[:, KEY]) > slots
         or (table[:, KEPT] > table[:, VARIED]).any()
     ):
-        raise MobiusError("its table of stretches is inconsistent.")
+        raise MobiusError("its table of n-grams is inconsistent.")
     (width,) = shape("features", np.str_, None)
     if unknown := set(arrays["features"].tolist()) - set(NAMES):
         raise MobiusError(f"it needs the feature {min(unknown)[:60]!r}, which this MOBIUS lacks. Upgrade MOBIUS.")
@@ -69,5 +69,3 @@ def check(arrays: Arrays) -> None:
     for number, name in enumerate(LAYERS):
         inputs = 2 * width if number == POOLED_LAYER else width
         _, width = shape(name, np.float32, inputs + 1, 1 if name == LAYERS[-1] else None)
-        if width % 4 and name != LAYERS[-1]:
-            raise MobiusError(f"its array {name} has the wrong shape.")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from training.recipes.default.learning.examples import Examples
-from training.recipes.default.learning.optimiser import descend, gradients, random_layers
+from training.recipes.default.learning.optimiser import fit_network, gradients, random_layers
 from training.recipes.default.network import activations
 
 
@@ -15,10 +15,11 @@ def plain_network(layers, features, starts):
     return dense(dense(pooled, layers[2]).clip(0), layers[3])[:, 0]
 
 
-def test_outputs_and_gradients_agree_with_a_plain_network():
+@pytest.mark.parametrize(("inputs", "widths"), [(8, (12, 8, 8)), (7, (13, 6, 3)), (1, (5, 9, 10))])
+def test_outputs_and_gradients_agree_with_a_plain_network_of_any_width(inputs, widths):
     rng = np.random.default_rng(0)
-    layers, starts = random_layers(8, (12, 8, 8), rng), np.array([0, 1, 4, 6, 7, 9])
-    features, slope = rng.normal(size=(9, 8)).astype(np.float32), rng.normal(size=5).astype(np.float32)
+    layers, starts = random_layers(inputs, widths, rng), np.array([0, 1, 4, 6, 7, 9])
+    features, slope = rng.normal(size=(9, inputs)).astype(np.float32), rng.normal(size=5).astype(np.float32)
     found, expected = activations(layers, features, starts), plain_network(layers, features, starts)
     assert found[-1][:, 0] == pytest.approx(expected, abs=1e-5)
     for k, gradient in enumerate(gradients(layers, found, starts, slope)):
@@ -33,6 +34,6 @@ def test_the_fitted_output_is_the_log_likelihood_ratio():
     labels, features = np.arange(count) % 2 == 0, np.zeros((count, 4), np.float32)
     features[:, 0] = rng.normal(np.where(labels, 1, -1))
     examples = Examples(features, np.ones(count, np.int64), labels, *np.full((2, count), [[1], [3]], np.float32))
-    layers = descend(random_layers(4, (8, 8, 8), rng), examples, 600, 0.01, 0, None, rng)
+    layers = fit_network(random_layers(4, (8, 8, 8), rng), examples, rng, steps=600, learning_rate=0.01, weight_decay=0)
     probes = np.array([[x, 0, 0, 0] for x in (-1, 0, 1, 2)], np.float32)
     assert activations(layers, probes, np.arange(5))[-1][:, 0] == pytest.approx([-2, 0, 2, 4], abs=0.3)

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from training.recipes.default.comparing.population import KEPT, KEY, OWNERS, VARIED, stretches
+from training.recipes.default.comparing.population import KEPT, KEY, OWNERS, VARIED, ngrams
 from training.text.letters import ALPHABET, BASE, NameSets, spell
 
 
@@ -13,7 +13,7 @@ def text(key):
 
 
 @given(st.lists(st.lists(st.text("ab", min_size=1, max_size=7), min_size=1, max_size=3), min_size=1, max_size=9))
-def test_stretches_agree_with_plain_counting(people):
+def test_ngrams_agree_with_plain_counting(people):
     owners, varied, kept = Counter(), Counter(), Counter()
     for names in map(set, people):
         padded = [f"^{name}$" for name in names]
@@ -21,12 +21,8 @@ def test_stretches_agree_with_plain_counting(people):
         owners.update(uses.keys())
         if len(names) > 1:
             varied.update(uses.keys())
-            kept.update(stretch for stretch, count in uses.items() if count > 1)
+            kept.update(ngram for ngram, count in uses.items() if count > 1)
     names = [name for owned in people for name in owned]
     grouped = NameSets.of(np.repeat(np.arange(len(people)), list(map(len, people))), np.arange(len(names)))
-    found = {
-        text(row[KEY]): [row[OWNERS], row[VARIED], row[KEPT]] for row in stretches(spell(names), grouped, 0).tolist()
-    }
-    assert found == {
-        stretch: [count, varied[stretch], kept[stretch]] for stretch, count in owners.items() if count >= 3
-    }
+    found = {text(row[KEY]): [row[OWNERS], row[VARIED], row[KEPT]] for row in ngrams(spell(names), grouped, 0).tolist()}
+    assert found == {ngram: [count, varied[ngram], kept[ngram]] for ngram, count in owners.items() if count >= 3}

@@ -1,4 +1,4 @@
-"""How much likelier a name is if its owner wrote it by copying stretches of another.
+"""How much likelier a name is if its owner wrote it by copying substrings of another.
 
 A hidden Markov model either writes a symbol as the population would, or copies one. It starts and stops copying
 mostly where tokens begin. The forward algorithm visits only the positions at which the two names agree.
@@ -24,7 +24,7 @@ def copy_bits(
 ) -> tuple[float, float]:
     """log2 of P(name | copied from source) / P(name) under each habit.
 
-    `flows[parity of i, j + 3, habit]` is room for the mass of having copied symbol `i` from position `j`.
+    `flows[parity of i, j + 3, habit]` is room for the probability of having copied symbol `i` from position `j`.
     """
     spread = 0.75 / (values[np.uint64(source.at + source.size), STARTS] + 0.03 * source.size)
     free, leaving, last = (1.0, 1.0), (0.0, 0.0), 0
@@ -57,7 +57,7 @@ def _free(habit: int, free: float, begin: float, leaving: float) -> float:
 def _copied(
     habit: int, flows: NDArray[np.float64], i: int, j: int, recent: int, entering: float, odds: float, edge: float
 ) -> float:
-    """Record the mass that goes on copying after `j`, and give the mass that leaves off. `edge` is -1 at the end."""
+    """Record the probability of copying on after `j`, and give that of leaving off. `edge` is -1 at the end."""
     before, now, within, across, skip = (
         flows[~i & 1],
         flows[i & 1],

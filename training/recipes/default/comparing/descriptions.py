@@ -17,7 +17,7 @@ from training.text.letters import BASE, START, Letters
 # the symbols before the row: bits of surprise, those by the lexicon alone, token starts, and symbols of each kind.
 # BOUNDARY is the chance that a token starts at the symbol, and ODDS is 1 / P(symbol).
 BITS, GENERAL, STARTS, GIVEN, FAMILY, WORD, BOUNDARY, ODDS = range(8)
-DOUBT = 4.0  # owners' worth of trust in the shorter context
+SMOOTHING = 4.0  # the shorter context counts as this many owners
 LOCAL = 0.7  # the population's part in a symbol's chance; the rest is the lexicon's
 LEAST_CHANCE = 1e-5  # so that the odds of LONGEST symbols fit a float
 NAMES_PER_CHUNK = 16_384
@@ -28,12 +28,16 @@ class Profiles(NamedTuple):
 
     letters: Letters
     values: NDArray[np.float32]
+    token_starts: NDArray[
+        np.int64
+    ]  # for each name, the mask of the positions where a token more likely begins than not
     population: Population
 
 
 def profiles(arrays: Arrays, letters: Letters, population: Population, workers: Workers = one_thread) -> Profiles:
     """Describe every name against a population. The workers must share this process's memory."""
-    found = Profiles(letters, np.empty((len(letters.symbols), ODDS + 1), np.float32), population)
+    values = np.empty((len(letters.symbols), ODDS + 1), np.float32)
+    found = Profiles(letters, values, np.empty_like(letters.breaks), population)
     lexicon, spelling = arrays["lexicon"], arrays["spelling"].ravel()
 
     def describe(out: Profiles, span: tuple[int, int]) -> None:
@@ -65,34 +69,37 @@ def _describe(
         size = letters.starts[name + 1] - at - 1
         tokens.read(letters.symbols[at : at + size], letters.breaks[name], lexicon, spelling, reading)
         bits = general = starts = given = family = word = 0.0
-        last, known = START, 1
+        last, known, token_starts = signed(START), signed(1), 0
         for i in range(size + 1):
             symbol, row = signed(letters.symbols[at + i]), np.uint64(at + i)
-            prior = max(min(read[tokens.CHANCES, i], 1.0), LEAST_CHANCE)
-            local, known = _refined(out.population.table, contexts, known, last, symbol, prior)
-            chance, boundary = LOCAL * local + (1 - LOCAL) * prior, read[tokens.BOUNDARY, i] if i < size else 1.0
+            base = max(min(read[tokens.CHANCES, i], 1.0), LEAST_CHANCE)
+            local, known = _refined(out.population.table, contexts, known, last, symbol, base)
+            chance, boundary = LOCAL * local + (1 - LOCAL) * base, read[tokens.BOUNDARY, i] if i < size else 1.0
             values[row, BITS], values[row, GENERAL], values[row, STARTS] = bits, general, starts
             values[row, GIVEN], values[row, FAMILY], values[row, WORD] = given, family, word
             values[row, BOUNDARY], values[row, ODDS] = boundary, 1 / chance
-            bits, general, starts, last = bits - log2(chance), general - log2(prior), starts + boundary, symbol
+            bits, general, starts, last = bits - log2(chance), general - log2(base), starts + boundary, symbol
             given, family = given + read[tokens.GIVEN, i], family + read[tokens.FAMILY, i]
-            word += read[tokens.WORD, i]
+            word, token_starts = word + read[tokens.WORD, i], token_starts | signed(boundary > 0.5) << i
+        out.token_starts[name] = token_starts
 
 
 @inline
 def _refined(
     table: NDArray[np.uint32], contexts: NDArray[np.uint64], known: int, last: int, symbol: int, chance: float
 ) -> tuple[float, int]:
-    """A symbol's chance after ever longer contexts that the population knows, and the longest stretch it now ends.
+    """A symbol's chance after ever longer contexts that the population knows, and the longest n-gram it now ends.
 
-    `contexts[order]` is the row of the stretch that ends at the last symbol, up to order `known`. It moves on.
+    `contexts[order]` is the row of the n-gram that ends at the last symbol, up to order `known`. It moves on.
     """
     slot = find(table, last * BASE + symbol)
     reached = SHORTEST if table[slot, OWNERS] else 1
     for order in range(SHORTEST, min(known, ORDER - 1) + 1):
         context, contexts[order] = contexts[order], slot
         slot = find(table, signed(table[context, KEY]) * BASE + symbol)
-        chance = (table[slot, OWNERS] + (table[context, REST] + DOUBT) * chance) / (table[context, OWNERS] + DOUBT)
+        chance = (table[slot, OWNERS] + (table[context, REST] + SMOOTHING) * chance) / (
+            table[context, OWNERS] + SMOOTHING
+        )
         reached += table[slot, OWNERS] > 0
     contexts[min(known + 1, ORDER)] = slot
     return max(min(chance, 1.0), LEAST_CHANCE), reached

@@ -1,6 +1,6 @@
-"""Counting how many owners of a population use each short stretch of symbols.
+"""Counting how many owners of a population use each n-gram.
 
-A stretch that fewer than three owners use is never kept. So a model holds no one's own text, and a name in the lists
+An n-gram that fewer than three owners use is never kept. So a model holds no one's own text, and a name in the lists
 being matched cannot look common merely because of itself and its partner.
 """
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from training.runtime.arithmetic import log2
 from training.runtime.compiled import bare_kernel, inline, signed
 from training.runtime.workers import threads
 from training.text.letters import BASE, START, Letters, NameSets
@@ -16,29 +17,29 @@ from training.text.letters import BASE, START, Letters, NameSets
 SHORTEST, ORDER = 2, 6
 FEWEST_OWNERS = 3
 
-# A row of a table: the stretch as a number in base BASE; its owners; those of them who go on with a symbol too rare
-# to keep; those of them who have different names; and those of these who use the stretch in more than one.
+# A row of a table: the n-gram as a number in base BASE; its owners; those of them who go on with a symbol too rare
+# to keep; those of them who have different names; and those of these who use the n-gram in more than one.
 KEY, OWNERS, REST, VARIED, KEPT = range(5)
 
 
 class Population(NamedTuple):
-    """A hash table of stretches, and how many owners were counted in training and in the lists."""
+    """A hash table of n-grams, and how many owners were counted in training and in the lists."""
 
     table: NDArray[np.uint32]
     trained: int
     listed: int
 
 
-def stretches(letters: Letters, owners: NameSets, own: int) -> NDArray[np.uint32]:
-    """A row per common stretch, sorted by order and key. `own` of each stretch's owners are left uncounted."""
+def ngrams(letters: Letters, owners: NameSets, own: int) -> NDArray[np.uint32]:
+    """A row per common n-gram, sorted by order and key. `own` of each n-gram's owners are left uncounted."""
     rows = np.concatenate(list(threads(_count, (letters, owners), range(SHORTEST, ORDER + 1))))
     rows[:, OWNERS] -= own
     return rows
 
 
 def population(trained: NDArray[np.uint32], trained_owners: int, letters: Letters, listed: NameSets) -> Population:
-    """The stretches seen in training together with those of the lists, in which a pair's two owners do not count."""
-    return Population(table(np.concatenate([trained, stretches(letters, listed, 2)])), trained_owners, listed.size)
+    """The n-grams seen in training together with those of the lists, in which a pair's two owners do not count."""
+    return Population(table(np.concatenate([trained, ngrams(letters, listed, 2)])), trained_owners, listed.size)
 
 
 def table(rows: NDArray[np.uint32]) -> NDArray[np.uint32]:
@@ -50,12 +51,31 @@ def table(rows: NDArray[np.uint32]) -> NDArray[np.uint32]:
 
 @inline
 def find(slots: NDArray[np.uint32], key: int) -> np.uint64:
-    """The row of a stretch. If it is missing, an empty row, which counts no owner."""
+    """The row of an n-gram. If it is missing, an empty row, which counts no owner."""
     mask = np.uint64(len(slots) - 1)
     slot = np.uint64(key * 0x2545F4914F6CDD1D >> 32) & mask
     while (slots[slot, KEY] != key) & (slots[slot, KEY] != 0):
         slot = (slot + np.uint64(1)) & mask
     return slot
+
+
+@inline
+def usage(slots: NDArray[np.uint32], symbols: NDArray[np.uint8], at: int, start: int, stop: int) -> tuple[float, float]:
+    """The log of a substring's owners, and the log odds that they keep it, going by the rarer of its two ends.
+
+    Its name begins at `symbols[at]`. A `start` of -1 ties it to that beginning.
+    """
+    order = min(stop - start, ORDER)
+    if order < SHORTEST:
+        return 0.0, 0.0
+    head = tail = 0
+    for k in range(order):
+        head = head * BASE + (START if start + k < 0 else signed(symbols[np.uint64(at + start + k)]))
+        tail = tail * BASE + (START if stop - order + k < 0 else signed(symbols[np.uint64(at + stop - order + k)]))
+    first, last = find(slots, head), find(slots, tail)
+    slot = first if slots[first, OWNERS] < slots[last, OWNERS] else last
+    kept = slots[slot, KEPT] + 1.0
+    return log2(slots[slot, OWNERS] + 1.0), log2(kept / (slots[slot, VARIED] + 2.0 - kept))
 
 
 @bare_kernel
@@ -91,7 +111,7 @@ def _spelled_alike(letters: Letters, first: int, second: int) -> bool:
 
 @bare_kernel
 def _uses(letters: Letters, owners: NameSets, order: int, out: NDArray[np.uint64]) -> int:
-    """Write each use of a stretch as its key, its owner, and a bit that says whether the owner's names differ."""
+    """Write each use of an n-gram as its key, its owner, and a bit that says whether the owner's names differ."""
     count, modulus = 0, BASE ** (order - 1)
     for owner in range(len(owners.starts) - 1):
         first = count

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from training.recipes.default.comparing.descriptions import BOUNDARY
 from training.runtime.arithmetic import lowest, ones, stretch
 from training.runtime.compiled import inline
-from training.text.letters import Letters
+from training.text.letters import BASE, Letters
 
 Masks = NDArray[np.int64]
 MOST_TILES = 3
@@ -24,7 +24,7 @@ class Name(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """A stretch that two names share: where it starts in each, and its length."""
+    """A substring that two names share: where it starts in each, and its length."""
 
     start: int
     other: int
@@ -42,7 +42,8 @@ def name_of(letters: Letters, number: int) -> Name:
 @inline
 def agreement(symbols: NDArray[np.uint8], name: Name, other: Name, holders: Masks, agree: Masks) -> None:
     """Fill `agree`. `holders` is room for a mask per symbol of the alphabet."""
-    holders[:] = 0
+    for symbol in range(BASE):
+        holders[symbol] = 0
     for j in range(other.size):
         holders[symbols[np.uint64(other.at + j)]] |= 1 << j
     for i in range(name.size + 1):
@@ -51,7 +52,7 @@ def agreement(symbols: NDArray[np.uint8], name: Name, other: Name, holders: Mask
 
 @inline
 def longest_tile(agree: Masks, free: int, other_free: int) -> Tile:
-    """The longest stretch shared among the free positions of both names."""
+    """The longest substring shared among the free positions of both names."""
     best = Tile(0, 0, 0)
     while ones(free) > best.length:
         i = lowest(free)
@@ -68,21 +69,21 @@ def longest_tile(agree: Masks, free: int, other_free: int) -> Tile:
 
 @inline
 def lay_tiles(values: NDArray[np.float32], name: Name, other: Name, agree: Masks) -> tuple[Tile, Tile, int, int]:
-    """Cover the letters with shared stretches, longest first. Gives the first two, and the letters left in each name.
+    """Greedy string tiling of the letters. Gives the two longest tiles, and each name's letters that no tile covers.
 
     Two letters agree by chance too often to count, unless a token starts with them.
     """
     first = second = Tile(0, 0, 0)
-    left, other_left = name.letters, other.letters
+    free, other_free = name.letters, other.letters
     for count in range(MOST_TILES):
-        tile = longest_tile(agree, left, other_left)
+        tile = longest_tile(agree, free, other_free)
         starts = values[name.at + tile.start, BOUNDARY] + values[other.at + tile.other, BOUNDARY]
         if tile.length < 2 or (tile.length == 2 and starts < 0.9):
             break
         first, second = (tile if count == 0 else first), (tile if count == 1 else second)
-        left &= ~stretch(tile.start, tile.start + tile.length)
-        other_left &= ~stretch(tile.other, tile.other + tile.length)
-    return first, second, left, other_left
+        free &= ~stretch(tile.start, tile.start + tile.length)
+        other_free &= ~stretch(tile.other, tile.other + tile.length)
+    return first, second, free, other_free
 
 
 @inline

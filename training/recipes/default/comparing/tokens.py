@@ -72,7 +72,7 @@ def read(
 ) -> None:
     """Fill the rows CHANCES to WORD of `out.values` for the symbols of a name. CHANCES goes on to its end."""
     values, prefixes, size = out.values, out.prefixes, len(symbols)
-    # The mass of all readings so far: in total, ending a token here, one letter into an unknown word, and further in.
+    # Forward probabilities: in total, of ending a token here, of one letter into an unknown word, and of further in.
     total, cut, begun, inside = 1.0, 1.0, 0.0, 0.0
     active, tokens, before, last = 0, 0, START, START
     for i in range(size):
@@ -86,7 +86,7 @@ def read(
             inside = begun * _spelled(spelling, START, last, symbol) + inside * _spelled(spelling, before, last, symbol)
             begun = cut * _spelled(spelling, START, START, symbol)
             ends = _spelled(spelling, last, symbol, END)
-            mass = begun * (UNKNOWN + INITIAL) + inside
+            forward = begun * (UNKNOWN + INITIAL) + inside
             cut, begun, inside = begun * INITIAL + inside * ends, begun * UNKNOWN, inside * (1 - ends)
             prefixes[0, active], prefixes[1, active] = 0, i
             kept = 0
@@ -97,14 +97,14 @@ def read(
                 entry = entry if entry >> PAYLOAD_BITS == fingerprint else other
                 known = (entry >> PAYLOAD_BITS == fingerprint) & (i - prefixes[1, k] < LONGEST_TOKEN)
                 reach = known * values[_CUT, start] * KNOWN * CHANCE[entry >> 9 & 63]
-                mass += reach
+                forward += reach
                 cut += reach * ENDING[entry >> 4 & 31]
                 out.found[np.uint64(tokens)] = entry << 16 | prefixes[1, k] << 8 | i
                 tokens += known & (entry >> 4 & 31 != 31)
                 prefixes[0, np.uint64(kept)], prefixes[1, np.uint64(kept)] = key, start
                 kept += known
-            values[CHANCES, i] = mass / total
-            active, total = kept, mass
+            values[CHANCES, i] = forward / total
+            active, total = kept, forward
         values[_ENDED, i] = cut
         values[GIVEN, i] = values[FAMILY, i] = values[WORD, i] = values[_AFTER, i] = 0
         before, last = last, symbol

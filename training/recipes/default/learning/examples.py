@@ -1,8 +1,8 @@
-"""Rehearsing a model's two jobs on known people, to get examples that stand exactly for what it will meet.
+"""Simulating a model's two jobs on known identities, to get examples that stand exactly for what it will meet.
 
-An episode sets some people aside. Rarity is counted from the others, as it would be for people never seen.
-In a matching episode those set aside become two lists, which are counted too; in a scoring episode they are not.
-Look-alikes and random strangers are each weighted by the share of all false pairs that they stand for, so the
+Some identities are held out, and rarity is counted from the others, as it would be for people never seen.
+For matching, those held out become two lists, which are counted too; for scoring they are not.
+Hard negatives and random ones each get the sample weight of all the false pairs that they stand for, so the
 network learns a true likelihood ratio even where one false pair in thousands decides it.
 """
 
@@ -16,32 +16,32 @@ from numpy.typing import NDArray
 
 from training.recipes import Arrays
 from training.recipes.default.comparing.descriptions import Profiles, profiles
-from training.recipes.default.comparing.population import Population, population, stretches, table
+from training.recipes.default.comparing.population import Population, ngrams, population, table
 from training.recipes.default.evidence import NAMES, evidence
 from training.text.letters import Letters, NameSets, spell
 from training.text.ngram_index import shortlist
 
-LOOK_ALIKES, STRANGERS = 10, 1.5  # drawn for each owner
-MOST_ASIDE = 20_000
-LIKENESS = [NAMES.index("copy_bits"), NAMES.index("abbreviation_bits")]
+HARD_NEGATIVES, RANDOM_NEGATIVES = 10, 1.5  # drawn for each identity
+MOST_HELD_OUT = 20_000
+SIMILARITY = [NAMES.index("copy_bits"), NAMES.index("abbreviation_bits")]
 
 
 class Examples(NamedTuple):
-    """Pairs with their comparisons. A pair's `mass` is in true pairs; `rivals` is the log of its lists' length."""
+    """Pairs with their comparisons. A true pair's sample weight is 1. `log_sizes` is of each pair's longer list."""
 
     features: NDArray[np.float32]
     comparisons: NDArray[np.int64]
     labels: NDArray[np.bool_]
-    mass: NDArray[np.float32]
-    rivals: NDArray[np.float32]
+    sample_weights: NDArray[np.float32]
+    log_sizes: NDArray[np.float32]
 
 
-def set_aside(accounts: pd.DataFrame, share: float, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+def hold_out(accounts: pd.DataFrame, share: float, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The accounts of a random share of the identities, and those of the others."""
     identities = accounts["identity"].unique()
-    chosen = rng.permutation(identities)[: min(math.ceil(share * len(identities)), MOST_ASIDE)]
-    aside = accounts["identity"].isin(chosen)
-    return accounts[aside], accounts[~aside]
+    chosen = rng.permutation(identities)[: min(math.ceil(share * len(identities)), MOST_HELD_OUT)]
+    held = accounts["identity"].isin(chosen)
+    return accounts[held], accounts[~held]
 
 
 def standardised(found: list[Examples], centre: NDArray[np.float32], scale: NDArray[np.float32]) -> Examples:
@@ -53,16 +53,16 @@ def standardised(found: list[Examples], centre: NDArray[np.float32], scale: NDAr
 
 
 def counted(accounts: pd.DataFrame) -> tuple[NDArray[np.uint32], int]:
-    """The common stretches of some accounts (`identity`, `username`), and the number of their owners."""
-    numbers, names = pd.factorize(accounts["username"], sort=True)
-    owners = NameSets.of(pd.factorize(accounts["identity"])[0], numbers)
-    return stretches(spell(names.tolist()), owners, 1), owners.size
+    """The common n-grams of some accounts (`identity`, `username`), and the number of their identities."""
+    accounts, letters = _numbered(accounts)
+    sets = _name_sets(accounts)[1]
+    return ngrams(letters, sets, 1), sets.size
 
 
 def scoring(
     arrays: Arrays, accounts: pd.DataFrame, others: pd.DataFrame, rng: np.random.Generator
 ) -> Iterator[Examples]:
-    """Each account against its owner's other accounts, and against those of other owners on its site."""
+    """Each account against its identity's other accounts, and against those of other identities on its site."""
     accounts, letters = _numbered(accounts)
     rows, owners = counted(others)
     described = profiles(arrays, letters, Population(table(rows), owners, 0))
@@ -75,15 +75,26 @@ def scoring(
 def matching(
     arrays: Arrays, accounts: pd.DataFrame, others: pd.DataFrame, rng: np.random.Generator
 ) -> Iterator[Examples]:
-    """Each owner's accounts dealt into two lists, in which some have no partner."""
-    accounts, letters = _numbered(accounts.sample(frac=1, random_state=rng))
+    """Each identity's accounts dealt into two lists, which overlap by 5% to 100%.
+
+    Accounts may have a `display_name` as well. Then both fields are counted, and either is compared with either.
+    """
+    accounts = accounts.sample(frac=1, random_state=rng)
     turn = accounts.groupby("identity").cumcount()
     on_left = (turn == 0) | ((turn > 1) & (rng.random(len(turn)) < rng.choice([0, 0, 0, 0.4])))
     on_right = ~on_left & (turn <= rng.choice([1, 100, 100]))
-    luck, alone = rng.random(len(accounts))[pd.factorize(accounts["identity"])[0]], rng.uniform(0, 0.3)
-    left, right = accounts[on_left & (luck >= alone)], accounts[on_right & (luck < 1 - alone)]
-    listed = _owners(left)[1].joined(_owners(right)[1])
-    yield from _examples(profiles(arrays, letters, population(*counted(others), letters, listed)), left, right, rng)
+    overlap = 1 - 0.95 * rng.random() ** 2.5
+    luck, alone = rng.random(len(accounts))[pd.factorize(accounts["identity"])[0]], (1 - overlap) / (2 - overlap)
+    accounts = accounts.assign(left=on_left & (luck >= alone), right=on_right & (luck < 1 - alone), named=False)
+    if has_names := "display_name" in accounts:
+        named = accounts.assign(username=accounts["display_name"], named=True)
+        accounts = pd.concat([accounts, named[named["username"] != ""]])
+    accounts, letters = _numbered(accounts)
+    left, right = accounts[accounts["left"]], accounts[accounts["right"]]
+    listed = _name_sets(left)[1].joined(_name_sets(right)[1])
+    described = profiles(arrays, letters, population(*counted(others), letters, listed))
+    for fields in [(False, False), (True, False), (True, True)][: 3 if has_names else 1]:
+        yield from _examples(described, left[left["named"] == fields[0]], right[right["named"] == fields[1]], rng)
 
 
 def _numbered(accounts: pd.DataFrame) -> tuple[pd.DataFrame, Letters]:
@@ -91,7 +102,7 @@ def _numbered(accounts: pd.DataFrame) -> tuple[pd.DataFrame, Letters]:
     return accounts.assign(number=numbers), spell(names.tolist())
 
 
-def _owners(accounts: pd.DataFrame) -> tuple[NDArray[np.int64], NameSets]:
+def _name_sets(accounts: pd.DataFrame) -> tuple[NDArray[np.int64], NameSets]:
     identities, numbers = np.unique(accounts["identity"], return_inverse=True)
     return identities, NameSets.of(numbers, accounts["number"].to_numpy())
 
@@ -99,29 +110,29 @@ def _owners(accounts: pd.DataFrame) -> tuple[NDArray[np.int64], NameSets]:
 def _examples(
     described: Profiles, left: pd.DataFrame, right: pd.DataFrame, rng: np.random.Generator
 ) -> Iterator[Examples]:
-    (left_ids, lefts), (right_ids, rights) = _owners(left), _owners(right)
+    (left_ids, lefts), (right_ids, rights) = _name_sets(left), _name_sets(right)
     _, *partners = np.intersect1d(left_ids, right_ids, return_indices=True)
     true = np.ravel_multi_index(partners, shape := (lefts.size, rights.size))
     false_pairs = lefts.size * rights.size - len(true)
     if len(true) == 0 or false_pairs == 0:
         return
-    alike = np.ravel_multi_index(shortlist(described.letters, lefts, rights, LOOK_ALIKES), shape)
-    alike = alike[~np.isin(alike, true)]
-    drawn = rng.integers(lefts.size * rights.size, size=int(STRANGERS * len(true)) + 1)
-    strangers = drawn[~np.isin(drawn, np.concatenate([true, alike]))]
-    rows, columns = np.unravel_index(np.concatenate([true, alike, strangers]), shape)
-    found = evidence(described, lefts, rights, rows.astype(np.int32), columns.astype(np.int32))
-    kind = np.repeat([0, 1, 2], [len(true), len(alike), len(strangers)])
+    hard = np.ravel_multi_index(shortlist(described.letters, lefts, rights, HARD_NEGATIVES), shape)
+    hard = hard[~np.isin(hard, true)]
+    drawn = rng.integers(lefts.size * rights.size, size=int(RANDOM_NEGATIVES * len(true)) + 1)
+    easy = drawn[~np.isin(drawn, np.concatenate([true, hard]))]
+    rows, columns = np.unravel_index(np.concatenate([true, hard, easy]), shape)
+    found = evidence(described, lefts.joined(rights), rows.astype(np.int32), (lefts.size + columns).astype(np.int32))
+    kind = np.repeat([0, 1, 2], [len(true), len(hard), len(easy)])
     each = len(true) / false_pairs
-    mass = np.array([1, each, each * (false_pairs - len(alike)) / max(len(strangers), 1)])[kind]
-    # Faint look-alikes are many and teach little: keep a few, and let each stand for the rest.
-    likeness = np.maximum.reduceat(found.features[:, LIKENESS].max(axis=1), found.starts[:-1])
-    chance = np.where(kind == 1, np.exp2(np.clip((likeness - np.log2(max(shape)) - 1) / 2.5, -4, 0)), 1)
+    weights = np.array([1, each, each * (false_pairs - len(hard)) / max(len(easy), 1)])[kind]
+    # The least similar hard negatives are many and teach little: keep a few, and let each stand for the rest.
+    similarity = np.maximum.reduceat(found.features[:, SIMILARITY].max(axis=1), found.starts[:-1])
+    chance = np.where(kind == 1, np.exp2(np.clip((similarity - np.log2(max(shape)) - 1) / 2.5, -4, 0)), 1)
     kept, comparisons = rng.random(len(kind)) < chance, np.diff(found.starts)
     yield Examples(
         found.features[np.repeat(kept, comparisons)],
         comparisons[kept],
         kind[kept] == 0,
-        (mass / chance)[kept].astype(np.float32),
+        (weights / chance)[kept].astype(np.float32),
         np.full(kept.sum(), np.log(max(shape)), np.float32),
     )

@@ -21,29 +21,29 @@ LANGUAGES = {
     "sv": (0.4, 4_000),
 }  # fmt: skip
 FLATTENING = 0.6  # usernames favour common words less than prose does
-Masses = dict[str, float]
+Frequencies = dict[str, float]
 
 
 def lexicon() -> dict[str, NDArray[np.generic]]:
     """The prefix table, and the letter trigrams that spell the tokens it lacks."""
     words, proper = _words()
     given, family = (_names(kind, words, proper) for kind in ("given", "family"))
-    for token, mass in proper.items():
+    for token, frequency in proper.items():
         # A word that no dictionary has is mostly a name: of the kind that the lists say, or else a surname.
         listed = given.get(token, 0) + family.get(token, 0)
         share = given.get(token, 0) / listed if listed else 0.3
         if listed or len(token) > 3:
-            given[token] += 0.5 * mass * share
-            family[token] += 0.5 * mass * (1 - share)
+            given[token] += 0.5 * frequency * share
+            family[token] += 0.5 * frequency * (1 - share)
         else:
-            words[token] += mass
+            words[token] += frequency
     kinds = _scaled(given, 0.29), _scaled(family, 0.29), _scaled(words, 0.42)
-    tokens = sorted({token for masses in kinds for token in masses if 2 <= len(token) <= LONGEST_TOKEN})
-    parts = {token: [masses.get(token, 0.0) for masses in kinds] for token in tokens}
+    tokens = sorted({token for frequencies in kinds for token in frequencies if 2 <= len(token) <= LONGEST_TOKEN})
+    parts = {token: [frequencies.get(token, 0.0) for frequencies in kinds] for token in tokens}
     return {"lexicon": _prefix_table(parts), "spelling": _trigrams(tokens)}
 
 
-def _words() -> tuple[Masses, Masses]:
+def _words() -> tuple[Frequencies, Frequencies]:
     """The words that dictionaries have, and those that they lack or capitalise."""
     words, proper = defaultdict[str, float](float), defaultdict[str, float](float)
     everything = sum(share for share, _ in LANGUAGES.values())
@@ -51,39 +51,39 @@ def _words() -> tuple[Masses, Masses]:
         dictionary = DefaultDictionaryFactory().get_dictionary(language)
         common = list(get_frequency_dict(language).items())[:count]
         flattened = {word: min(often, 2e-4) ** FLATTENING for word, often in common if word.isalpha()}
-        for word, mass in _scaled(flattened, 2 * share / everything).items():
+        for word, frequency in _scaled(flattened, 2 * share / everything).items():
             lemma = dictionary.get(word) or (dictionary.get(word.title(), "").lower() if language == "de" else "")
-            (words if lemma.islower() else proper)[plain(word)] += mass
+            (words if lemma.islower() else proper)[plain(word)] += frequency
     return words, proper
 
 
-def _names(kind: str, words: Masses, proper: Masses) -> Masses:
+def _names(kind: str, words: Frequencies, proper: Frequencies) -> Frequencies:
     """The lists give no frequencies, but a common name is also a common word."""
     names = defaultdict[str, float](float)
     everything = sum(entry["share"] for entry in MATERIAL["cultures"].values())
     for name, entry in MATERIAL["cultures"].items():
         listed = {t: 4e-6 + min(words.get(t, 0), 4e-5) + proper.get(t, 0) for t in getattr(culture(name), kind)}
-        for token, mass in _scaled(listed, entry["share"] / everything).items():
-            names[token] += mass
+        for token, frequency in _scaled(listed, entry["share"] / everything).items():
+            names[token] += frequency
     return names
 
 
-def _scaled(masses: Masses, total: float) -> Masses:
-    factor = total / sum(masses.values())
-    return {token: mass * factor for token, mass in masses.items()}
+def _scaled(frequencies: Frequencies, total: float) -> Frequencies:
+    factor = total / sum(frequencies.values())
+    return {token: frequency * factor for token, frequency in frequencies.items()}
 
 
 def _prefix_table(parts: dict[str, list[float]]) -> NDArray[np.uint32]:
-    prefixes: Masses = defaultdict(float)
-    for token, masses in parts.items():
+    prefixes: Frequencies = defaultdict(float)
+    for token, frequencies in parts.items():
         for stop in range(1, len(token) + 1):
-            prefixes[token[:stop]] += sum(masses)
+            prefixes[token[:stop]] += sum(frequencies)
     table = np.zeros(LEXICON_SIZE, np.uint32)
-    for prefix, mass in sorted(prefixes.items(), key=lambda item: (-item[1], item[0])):
-        given, family, _ = masses = parts.get(prefix, [0.0, 0.0, 0.0])
-        whole = sum(masses)
-        cost = min(round(-np.log2(mass) * STEPS_PER_BIT), 63)
-        ending = min(round(-np.log2(whole / mass) * STEPS_PER_BIT), 30) if whole else 31
+    for prefix, frequency in sorted(prefixes.items(), key=lambda item: (-item[1], item[0])):
+        given, family, _ = frequencies = parts.get(prefix, [0.0, 0.0, 0.0])
+        whole = sum(frequencies)
+        cost = min(round(-np.log2(frequency) * STEPS_PER_BIT), 63)
+        ending = min(round(-np.log2(whole / frequency) * STEPS_PER_BIT), 30) if whole else 31
         kind = int(3.99 * given / whole) << 2 | int(3.99 * family / whole) if whole else 0
         symbols = np.array([ALPHABET.index(letter) for letter in prefix], np.uint8)
         place(table, symbols, cost << 9 | ending << 4 | kind)
