@@ -1,5 +1,7 @@
 """The names or usernames that a rule starts from: their parts, what a rule makes of them, and how common that is."""
 
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 from anyascii import anyascii
@@ -83,8 +85,12 @@ class Parts:
             found.append((self.texts.rank[starts], self.texts.rank[stops]))
         return found
 
+    def hashes(self, rule: Rule) -> Hashes:
+        """The hash of what the rule makes of each text."""
+        return reduce(Hashed.then, (self.texts.hashed(*span) for span in self.spans(rule))).value
+
     def made(self, rule: Rule) -> tuple[Hashes, Floats]:
-        """The hash of what the rule makes of each text, and a stranger's chance of it if pieces are independent."""
+        """The rule's `hashes`, and a stranger's chance of each if pieces are independent. Pieces are kept for reuse."""
         hashed, chance = self._last_piece(rule, 1)
         for count in range(2, len(rule.pieces) + 1):
             piece, frequency = self._last_piece(rule, count)

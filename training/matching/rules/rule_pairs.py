@@ -1,18 +1,69 @@
 """Applying a rule to whole lists: the pairs that it connects, and what each connection weighs."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from training.matching.rules.hashed_spans import Floats, Hashes, Mask, Positions
 from training.matching.rules.login_frames import Frame, Logins
-from training.matching.rules.name_parts import Parts, counts
-from training.matching.rules.rule_grammar import Rule
+from training.matching.rules.name_parts import Parts, counts, readings
+from training.matching.rules.rule_grammar import NAME_HABITS, SAME_USERNAME, Rule
+from training.matching.rules.rule_scopes import Scope
+from training.matching.rules.rule_sentences import described
 
+DESCRIBED = 100  # logins that are looked at to put a rule into words
 MOST_PAIRS = 150  # with one login in common; beyond that each is too long a shot to list
 USUAL_NUMBER = 0.6  # if this share of a rule's logins have the same digits, or none, then other digits are a counter
 
 
-def connected(
+@dataclass(frozen=True)
+class Applied:
+    """A rule in `words`, the `field` that it makes, and the share of its logins that are punctuated alike.
+
+    `pairs` has the columns `code` (of two members), `weight`, `links` and `habitual` (a common habit gives it too).
+    """
+
+    scope: Scope
+    pairs: pd.DataFrame
+    field: str
+    words: str
+    uniformity: float
+
+
+def pair_codes(first: "Positions | pd.Series[int]", second: "Positions | pd.Series[int]") -> Positions:
+    """A number for each pair of members, in either order."""
+    one, other = np.asarray(first, np.intp), np.asarray(second, np.intp)
+    return np.asarray(np.minimum(one, other) << 32 | np.maximum(one, other), np.intp)
+
+
+def applied(rules: list[tuple[Rule, Frame]], scope: Scope, logins: Logins) -> list[Applied]:
+    """Each rule applied to every reading of every source in the scope."""
+    read = readings(scope.sources["text"], scope.from_names)
+    parts = Parts(read["text"], scope.sources["list"].to_numpy()[read["row"]], scope.from_names)
+    digits = pd.factorize(scope.logins["text"].str.replace("[^0-9]+", "", regex=True), sort=True)[0] * scope.from_names
+    letters, found = logins.by_entry(*logins.inside(Frame())), []
+    habits = [parts.hashes(habit) for habit in (NAME_HABITS if scope.from_names else [SAME_USERNAME])]
+    for rule, frame in rules:
+        pairs = _connected(rule, frame, read, parts, logins, digits)
+        entry, login = pairs["entry"].to_numpy(), pairs["login"].to_numpy()
+        table = pairs[["weight", "links"]].assign(
+            code=pair_codes(scope.sources["member"].iloc[pairs["source"]], scope.logins["member"].iloc[login]),
+            habitual=np.any([habit[entry] == letters[login] for habit in habits], axis=0),
+        )
+        table = table.sort_values(["weight", "links", "habitual"], ascending=False).drop_duplicates("code")
+        shown = np.flatnonzero(letters[login] <= np.sort(letters[login])[:DESCRIBED].max(initial=0))
+        some, spans = scope.logins.take(login[shown]), parts.spans(rule)
+        examples = [
+            ([parts.texts.spelled(starts[at], stops[at]) for starts, stops in spans], text)
+            for at, text in zip(entry[shown], some["text"].tolist(), strict=True)
+        ]
+        field = "email" if (some["field"] == "email").mean() > 0.5 else "username"
+        found.append(Applied(scope, table, field, *described(rule, sorted(examples))))
+    return found
+
+
+def _connected(
     rule: Rule, frame: Frame, read: pd.DataFrame, parts: Parts, logins: Logins, digits: Positions
 ) -> pd.DataFrame:
     """The rows `source` and `login` that the rule connects, with their `weight`, by way of the row `entry` of `read`.

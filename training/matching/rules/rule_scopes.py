@@ -24,6 +24,15 @@ class Scope:
         source[self.sources["member"]] = login[self.logins["member"]] = True
         return np.asarray(source[first] & login[second] | source[second] & login[first])
 
+    def rows(self, pairs: Positions) -> tuple[Positions, Positions]:
+        """The rows of `sources` and of `logins` for the pairs of members, given one to a row in either order."""
+        if not len(pairs):
+            return pairs[:, 0], pairs[:, 1]
+        both = pd.DataFrame(np.concatenate([pairs, pairs[:, ::-1]]), columns=["source", "login"])
+        for end, table in (("source", self.sources), ("login", self.logins)):
+            both = both.merge(pd.DataFrame({end: table["member"].array, f"{end}_row": range(len(table))}), on=end)
+        return both["source_row"].to_numpy(), both["login_row"].to_numpy()
+
     @property
     def most_links(self) -> int:
         """The number of true links if the lists overlapped as far as they can."""
@@ -58,9 +67,11 @@ def scopes(values: pd.DataFrame, lists: Positions) -> Iterator[Scope]:
 
 
 def _read_as_names(handles: pd.DataFrame, logins: pd.DataFrame) -> pd.DataFrame:
-    """The usernames of several words, such as "ivan.sears", but for those that the logins simply repeat."""
-    worded: pd.DataFrame = handles[handles["text"].str.contains(r"[^\d._ -][._ ]+[^\d._ -]")]
-    repeated = pd.Index(logins["text"].unique()).get_indexer(pd.Index(worded["text"])) >= 0
-    worded = worded.loc[worded["spaced"].to_numpy(bool) | ~repeated]
-    words: pd.Series[str] = worded["text"].str.replace(r"[\d._ ]+", " ", regex=True).str.strip()
-    return worded.assign(text=words)
+    """Usernames such as "ivan.sears", from lists where that is the norm, unless the logins simply repeat them."""
+    worded = handles["text"].str.contains(r"[^\d._ -][._ ]+[^\d._ -]")
+    names: pd.DataFrame = handles[worded & (worded.groupby(handles["list"]).transform("mean") > 0.5)]
+    if names.empty:
+        return names
+    repeated = pd.Index(logins["text"].unique()).get_indexer(pd.Index(names["text"])) >= 0
+    names = names.assign(text=names["text"].str.replace(r"[\d._ ]+", " ", regex=True).str.strip())
+    return names.iloc[np.flatnonzero(names["spaced"] | ~repeated)]
