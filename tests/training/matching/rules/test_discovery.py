@@ -61,13 +61,22 @@ def five_and_two(given, surname):
         (five_and_two, "five letters of the surname, then two letters of the given name"),
         (lambda g, s: f"{g[0]}{s[:4]}01", 'the initial of the given name, four letters of the surname, then "01"'),
         (lambda g, s: f"{g}.{s}", 'the given name, ".", then the surname'),
-        (lambda g, s: f"st-{s[-3:]}{g[:3]}", '"st-", the last three letters of the surname, then three letters of the given name'),
+        (
+            lambda g, s: f"st-{s[-3:]}{g[:3]}",
+            '"st-", the last three letters of the surname, then three letters of the given name',
+        ),
         (lambda g, s: f"{s}_{g}"[:11], 'the surname, "_", then the given name, with the name cut to 11 characters'),
         (lambda g, s: f"{g[:3]}ext{s[:4]}", 'three letters of the given name, "ext", then four letters of the surname'),
-        (lambda g, s: f"{s[:6]}{g[0]}{Random(g + s).randrange(1000):03}", "six letters of the surname, the initial of the given name, then a number"),
-        (lambda g, s: g[0] + Random(g + s).choice("abcdefgh") + s, "the initial of the given name, any letter, then the surname"),
+        (
+            lambda g, s: f"{s[:6]}{g[0]}{Random(g + s).randrange(1000):03}",
+            "six letters of the surname, the initial of the given name, then a number",
+        ),
+        (
+            lambda g, s: g[0] + Random(g + s).choice("abcdefgh") + s,
+            "the initial of the given name, any letter, then the surname",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_rule_is_found_without_examples_and_put_into_words(make, words):
     names = invented()[0]
     evidence = overlapping(names, issued(make, names))
