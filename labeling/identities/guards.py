@@ -28,7 +28,7 @@ def shared_accounts(lists: Sequence[Accounts], site_of: SiteOf) -> set[int]:
     """The accounts that several otherwise unconnected owners list, such as a project's or a theme's placeholder."""
     listed_by = _positions_by_element([accounts if len(accounts) > 1 else () for accounts in lists])
     shared = {account for account, owners in listed_by.items() if len(owners) > MOST_OWNERS}
-    doubtful = set(holders)
+    doubtful = set(listed_by)
     while found := {
         account
         for account in doubtful - shared

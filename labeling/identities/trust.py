@@ -26,7 +26,7 @@ class Fault(StrEnum):
     TANGLED = "tangled identity"
 
 
-def judge(links: pd.DataFrame) -> tuple[NDArray[np.object_], Numbers]:
+def assess_links(links: pd.DataFrame) -> tuple[NDArray[np.object_], Numbers]:
     """Each link's fault or None, and a number that is equal for the links of one identity, or -1.
 
     `links` has owner_id, target_id, site, self_id (0 if none), host, and as `fault` what is retracted or excluded.
@@ -63,18 +63,18 @@ def judge(links: pd.DataFrame) -> tuple[NDArray[np.object_], Numbers]:
 def components(owners: Numbers, targets: Numbers) -> Numbers:
     """For links between owners and targets, each numbered from 0, a number that connected links share.
 
-    Each round hooks trees onto their smallest neighbour and flattens them. Importing SciPy's routine would take longer
-    than a small import does.
+    Union-find on arrays: each round hooks trees onto their smallest neighbour and flattens them. On such shallow graphs
+    SciPy's `connected_components` takes over three times as long, and 0.2 s to import.
     """
     one_owner = np.zeros(targets.max(initial=0) + 1, owners.dtype)
     one_owner[targets] = owners
-    roots, left, right = np.arange(owners.max(initial=0) + 1), owners, one_owner[targets]
-    while (apart := left != right).any():
-        left, right = left[apart], right[apart]
-        np.minimum.at(roots, np.maximum(left, right), np.minimum(left, right))
+    roots, first, second = np.arange(owners.max(initial=0) + 1), owners, one_owner[targets]
+    while (apart := first != second).any():
+        first, second = first[apart], second[apart]
+        np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
         while not np.array_equal(roots, higher := roots[roots]):
             roots = higher
-        left, right = roots[left], roots[right]
+        first, second = roots[first], roots[second]
     joined: Numbers = roots[owners]
     return joined
 
@@ -139,3 +139,6 @@ def _guarded(links: pd.DataFrame, links_back: dict[int, list[frozenset[int]]]) -
     }
     lost = [link[1] in disputes and link not in kept for link in zip(owner_ids, target_ids, strict=True)]
     return links["target_id"].isin(shared).to_numpy(), np.array(lost)
+
+
+judge = assess_links
