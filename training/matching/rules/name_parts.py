@@ -47,7 +47,8 @@ def readings(texts: "pd.Series[str]", from_names: bool) -> pd.DataFrame:
         plain, accented = folded(odd), odd[~odd.str.isascii()]
         rewritten = [plain.str.replace(old, new, regex=True) for old, new in NAME_REWRITES]
         rewritten += [folded(accented.str.translate(SPELLED_OUT)), accented.str.slice(0, ALL)]
-        others = pd.concat([_words(_numbered(rewritten, 2)), _numbered([plain], 1)])
+        padded = usual[usual.str.contains(" [a-z]{1,5}$")] + "xxxxxx"  # short surnames, filled to a fixed length
+        others = pd.concat([_words(_numbered(rewritten, 3)), _numbered([plain, padded], 1)])
     else:
         others = _numbered([usual.str.replace(dropped, "", regex=True) for dropped in ("[^a-z0-9]", "[^a-z]")], 1)
     rows = others.index.get_level_values("row").to_numpy(np.intp)
@@ -60,10 +61,13 @@ def _numbered(readings: "list[pd.Series[str]]", first: int) -> "pd.Series[str]":
 
 
 class Parts:
-    """Texts split into parts. Frequencies are counted within each list, as one person may be in all of them."""
+    """Texts split into parts. Texts with the same number in `rows` are readings of one.
 
-    def __init__(self, texts: "pd.Series[str]", lists: Positions, from_names: bool) -> None:
-        self.texts, self.lists = Texts(texts.tolist(), digits=not from_names), lists
+    Frequencies are counted within each list, as one person may be in all of them.
+    """
+
+    def __init__(self, texts: "pd.Series[str]", lists: Positions, from_names: bool, rows: Positions | None = None):
+        self.texts, self.lists, self._rows = Texts(texts.tolist(), digits=not from_names), lists, rows
         starts, stops = self.texts.starts, self.texts.stops
         first, last = outermost(np.flatnonzero(self.texts.raw == ord(" ")), starts, stops)
         self._spans: dict[Part, tuple[Positions, Positions]] = {
@@ -102,24 +106,26 @@ class Parts:
         if key not in self._pieces:
             starts, stops = self.spans(Rule(*key))[-1]
             hashed = self.texts.hashed(starts, stops)
-            frequency = np.where(starts < stops, _frequencies(hashed.value, self.lists), 1)
+            frequency = np.where(starts < stops, self._frequencies(hashed.value), 1)
             if rule.pieces[0].part == "username":  # unique in their list by force, however many people want them
                 frequency = np.maximum(frequency, 8.0 ** (starts - stops))
             self._pieces[key] = hashed, frequency
         return self._pieces[key]
 
+    def _frequencies(self, hashes: Hashes) -> Floats:
+        """The share of other people with each value. For a value seen once, that is the Good-Turing estimate."""
+        codes = listed(hashes, self.lists)
+        new = np.ones(len(codes), bool)
+        if self._rows is not None:
+            new = ~pd.Index(codes << 32 | self._rows).duplicated()
+        seen = np.bincount(codes[new])
+        unseen = min((2 * np.count_nonzero(seen == 2) + 1) / (np.count_nonzero(seen == 1) + 1), 1)
+        return np.asarray((seen[codes] - 1 + unseen) / np.bincount(self.lists, new)[self.lists], float)
 
-def counts(hashes: Hashes, lists: Positions) -> Positions:
-    """How often each hash occurs in its own list."""
-    codes = pd.factorize(hashes + lists.astype(np.uint64))[0]
-    return np.bincount(codes)[codes]
 
-
-def _frequencies(hashes: Hashes, lists: Positions) -> Floats:
-    """The share of other people with each value. For a value seen once, that is the Good-Turing estimate."""
-    seen = counts(hashes, lists)
-    unseen = min((np.count_nonzero(seen == 2) + 1) / (np.count_nonzero(seen == 1) + 1), 1)
-    return np.asarray((seen - 1 + unseen) / np.bincount(lists)[lists], float)
+def listed(hashes: Hashes, lists: Positions) -> Positions:
+    """A number for each distinct hash of each list."""
+    return pd.factorize(hashes + lists.astype(np.uint64))[0]
 
 
 def _words(texts: "pd.Series[str]") -> "pd.Series[str]":

@@ -7,7 +7,7 @@ import pandas as pd
 
 from training.matching.rules.hashed_spans import Floats, Hashes, Mask, Positions
 from training.matching.rules.login_frames import Frame, Logins
-from training.matching.rules.name_parts import Parts, counts, readings
+from training.matching.rules.name_parts import Parts, listed, readings
 from training.matching.rules.rule_grammar import NAME_HABITS, SAME_USERNAME, Rule
 from training.matching.rules.rule_scopes import Scope
 from training.matching.rules.rule_sentences import described
@@ -40,7 +40,8 @@ def pair_codes(first: "Positions | pd.Series[int]", second: "Positions | pd.Seri
 def applied(rules: list[tuple[Rule, Frame]], scope: Scope, logins: Logins) -> list[Applied]:
     """Each rule applied to every reading of every source in the scope."""
     read = readings(scope.sources["text"], scope.from_names)
-    parts = Parts(read["text"], scope.sources["list"].to_numpy()[read["row"]], scope.from_names)
+    rows = read["row"].to_numpy(np.intp)
+    parts = Parts(read["text"], scope.sources["list"].to_numpy()[rows], scope.from_names, rows)
     digits = pd.factorize(scope.logins["text"].str.replace("[^0-9]+", "", regex=True), sort=True)[0] * scope.from_names
     letters, found = logins.by_entry(*logins.inside(Frame())), []
     habits = [parts.hashes(habit) for habit in (NAME_HABITS if scope.from_names else [SAME_USERNAME])]
@@ -75,7 +76,8 @@ def _connected(
     names = read[["row", "reading"]].assign(key=hashes).rename(columns={"row": "source"}).rename_axis("entry")
     names = names[~names.duplicated(["source", "key"]) & (hashes != 0)].reset_index()
     keys, lists = names["key"].to_numpy(), parts.lists[names["entry"]]
-    alike = counts(keys, lists)
+    codes = listed(keys, lists)
+    alike = np.bincount(codes)[codes]
     frequency = _frequencies(independent[names["entry"]], alike, np.bincount(lists)[lists])
 
     entries, left = logins.inside(frame)

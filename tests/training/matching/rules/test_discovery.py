@@ -60,6 +60,7 @@ def five_and_two(given, surname):
     [
         (five_and_two, "five letters of the surname, then two letters of the given name"),
         (lambda g, s: f"{g[0]}{s[:4]}01", 'the initial of the given name, four letters of the surname, then "01"'),
+        (lambda g, s: f"{s[:5]:x<5}{g[:3]}", "five letters of the surname, then three letters of the given name"),
         (lambda g, s: f"{g}.{s}", 'the given name, ".", then the surname'),
         (
             lambda g, s: f"st-{s[-3:]}{g[:3]}",
