@@ -26,11 +26,13 @@ def featurize(pairs: pd.DataFrame, set: str = "paper", model: "Model | None" = N
     return feature_table(feature_set(set, model.fitted if model else None), pairs)
 
 
-def featurize_file(chosen: FeatureSet, pairs: Path, out: Path, scheduler: str | None = None) -> int:
+def featurize_file(
+    chosen: FeatureSet, pairs: Path, out: Path, scheduler: str | None = None, encoding: str | None = None
+) -> int:
     """Write the features of a table of pairs, in flat memory. Returns the number of rows."""
     from mobius.tables import read_chunks, write_chunks
     from training.runtime import cluster
 
     with cluster.workers(scheduler) as workers:
-        tables = read_chunks(pairs, COLUMNS, rows=ROWS_AT_A_TIME)
+        tables = read_chunks(pairs, COLUMNS, rows=ROWS_AT_A_TIME, encoding=encoding)
         return write_chunks(feature_tables(chosen, tables, str(pairs), workers), out)

@@ -15,7 +15,8 @@ from training.features.spelling import Matrix
 from training.recipes import Arrays, model_file
 from training.recipes.model import Model
 from training.runtime.workers import Workers, threads
-from training.text.pair_columns import COLUMNS, check_columns, pairs_of
+from training.scoring.pair_tables import typed_pairs
+from training.text.pair_columns import COLUMNS, check_columns
 from training.text.pairs import Pairs
 
 log = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ def feature_table(chosen: FeatureSet, pairs: pd.DataFrame) -> pd.DataFrame:
     out = np.empty((len(pairs), len(chosen.names)), np.float32)
 
     def fill(_: None, rows: slice) -> None:
-        chosen.fill(pairs_of(pairs.iloc[rows], pairs.index[rows], "pairs"), out[rows])
+        chosen.fill(typed_pairs(pairs.iloc[rows], "pairs").names, out[rows])
 
     for _ in threads(fill, None, slices(len(pairs))):
         pass
@@ -84,5 +85,5 @@ def _by_column(shared: tuple[FeatureSet, str], pairs: pd.DataFrame) -> pd.DataFr
     chosen, source = shared
     out = np.empty((len(pairs), len(chosen.names)), np.float32, order="F")
     for rows in slices(len(pairs)):
-        chosen.fill(pairs_of(pairs.iloc[rows], pairs.index[rows], source), out[rows])
+        chosen.fill(typed_pairs(pairs.iloc[rows], source).names, out[rows])
     return pd.DataFrame(out, columns=list(chosen.names), copy=False)

@@ -1,8 +1,8 @@
 """Weighing the values in member lists against each other, with a model of either recipe."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,53 +10,52 @@ from numpy.typing import NDArray
 
 from training.recipes.default.scorer import Scorer as DefaultScorer
 from training.recipes.model import Model
+from training.scoring.findings.serials import numbered_names, pattern_weights
+from training.scoring.findings.value_rules import Context
+from training.scoring.typed_pairs import ByCandidate
+from training.scoring.value_scorer import ALONE, PATTERN, Numbers, Scorer, ValueScorer, lexicon_of, traits_of
 from training.text.letters import NameSets
-from training.text.pairs import Pairs
+from training.text.scripts import NameCounts
 
-Numbers = NDArray[np.int32]
-
-
-class Scorer(Protocol):
-    """Pair `k` compares the values of set `first[k]` with those of set `second[k]`."""
-
-    def weights(self, sets: NameSets, first: Numbers, second: Numbers) -> NDArray[np.float64]:
-        """Each pair's log2 likelihood ratio."""
-
-    def reasons(self, sets: NameSets, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, list[str]]:
-        """For each pair, the two values that agree best, and the evidence in words."""
+__all__ = ["Numbers", "Scorer", "list_scorer"]
+FEWEST_WITNESSES, AGREEING_BITS = 5, 6
 
 
 def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: NDArray[np.int64]) -> Scorer:
     """A scorer of the distinct rows of `read_values`, given who holds them and in which list each member is.
 
-    The default recipe also learns from the lists. Any other sees one candidate at a time.
+    It learns from the lists which numbered patterns they use and which native names are common in them. The default
+    recipe learns the same of other names.
     """
-    names = values["name"].tolist()
+    numbers, distinct = values["name"].factorize()
+    name_of, names, holders = numbers.astype(np.int32), distinct.tolist(), members.numbers()
+    by_name: Scorer = ByCandidate(model, names)
     if model.recipe == "default":
-        return DefaultScorer.of_lists(model.arrays, names, members)
-    return _ByCandidate(model, names)
+        named = members if len(names) == len(values) else NameSets.of(holders, name_of[members.names])
+        by_name = DefaultScorer.of_lists(model.arrays, names, named)
+
+    traits, numbered, sizes = traits_of(values), numbered_names(values), np.bincount(lists)
+    traits[numbered.index] |= PATTERN
+    native = values["native"].to_numpy()[members.names]
+    held = np.unique(holders[native].astype(np.int64) << 32 | name_of[members.names[native]]).astype(np.int32)
+    counts = NameCounts.of((names[k] for k in held.tolist()), members.size)
+    context = Context(listed=True, level=math.log2(max(sizes.max(initial=0), 8)), counts=counts)
+    texts = names if values["text"].equals(values["name"]) else values["text"].tolist()
+    scorer = ValueScorer(by_name, lexicon_of(model), texts, traits, names, name_of, context)
+
+    entries = np.flatnonzero(traits[members.names] & PATTERN)
+    rows = numbered.loc[members.names[entries]].assign(member=holders[entries], list=lists[holders[entries]])
+    patterns = pattern_weights(rows, sizes, context.level, partial(_agreement, scorer, members))
+    return replace(scorer, context=replace(context, patterns=patterns))
 
 
-@dataclass(frozen=True)
-class _ByCandidate:
-    """The second set's names are the priors, and the first set's best name is the candidate."""
-
-    model: Model
-    names: Sequence[str]
-
-    def weights(self, sets: NameSets, first: Numbers, second: Numbers) -> NDArray[np.float64]:
-        return self._best(sets, first, second)[1]
-
-    def reasons(self, sets: NameSets, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, list[str]]:
-        candidates, priors = self._best(sets, first, second)[0], self._best(sets, second, first)[0]
-        return candidates, priors, self.model.explain(self._pairs(candidates, sets.chosen(second)))
-
-    def _best(self, sets: NameSets, first: Numbers, second: Numbers) -> tuple[Numbers, NDArray[np.float64]]:
-        candidates = sets.chosen(first)
-        pair = candidates.numbers()
-        weights = self.model.weights(self._pairs(candidates.names, sets.chosen(second[pair])))
-        best = np.lexsort((-weights, pair))[candidates.starts[:-1]]
-        return candidates.names[best], weights[best]
-
-    def _pairs(self, candidates: Numbers, priors: NameSets) -> Pairs:
-        return Pairs(self.names, candidates, priors.starts, priors.names)[:]  # the slice keeps only the names in use
+def _agreement(scorer: ValueScorer, members: NameSets, first: NDArray[np.int64], second: NDArray[np.int64]) -> float:
+    """The share of these pairs of members whose values agree apart from the numbered ones."""
+    chosen = members.chosen(np.concatenate([first, second]).astype(np.int32))
+    kept = scorer.traits[chosen.names] & (PATTERN | ALONE) == 0
+    counts = np.bincount(chosen.numbers()[kept], minlength=chosen.size)
+    pairs = np.flatnonzero(counts.reshape(2, -1).all(axis=0)).astype(np.int32)
+    if len(pairs) < FEWEST_WITNESSES:
+        return math.nan
+    others = NameSets(np.concatenate([[0], np.cumsum(counts)]), chosen.names[kept])
+    return float(np.mean(scorer.weights(others, pairs, pairs + len(first)) > AGREEING_BITS))

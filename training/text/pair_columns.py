@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from db.errors import MobiusError
-from training.text.pairs import SEPARATOR, Pairs, canonical
+from training.text.pairs import SEPARATOR, SPACED_BAR, STAND_IN, Pairs, canonical, check_pairs
 
 if TYPE_CHECKING:
     from training.text.pairs import RowNames
@@ -28,26 +28,32 @@ def check_columns(frame: pd.DataFrame) -> None:
 
 
 def pairs_of(frame: pd.DataFrame, rows: "RowNames | None" = None, source: str = "") -> Pairs:
-    """Pairs from the columns `candidate` and `priors`.
+    """Pairs from the columns `candidate` and `priors`, which hold canonical usernames, as a dataset's do.
 
     Errors begin with `source` if it is given, and call the rows by `rows`, or else count them from 1.
     """
+    pairs, _ = numbered_pairs(frame)
+    check_pairs(pairs, f"{source}: Row" if source else "Row", range(1, len(pairs) + 1) if rows is None else rows)
+    return pairs
+
+
+def numbered_pairs(frame: pd.DataFrame) -> tuple[Pairs, pa.Array]:
+    """The pairs, unchecked, and their distinct texts once more for Arrow."""
     check_columns(frame)
-    lists = _lists(frame["priors"])
+    candidates = _texts(frame["candidate"]).fill_null("")
+    barred = pc.match_substring(candidates, SPACED_BAR)
+    lists = _lists(frame["priors"], barred)
     priors = _canonical(pc.list_flatten(lists))
     present = pc.not_equal(priors, "")
     counts = np.bincount(pc.list_parent_indices(lists).filter(present).to_numpy(), minlength=len(frame))
-    encoded = pa.concat_arrays([_canonical(_texts(frame["candidate"])), priors.filter(present)]).dictionary_encode()
+    encoded = pa.concat_arrays([_canonical(_unbarred(candidates, barred)), priors.filter(present)]).dictionary_encode()
     numbers = encoded.indices.to_numpy(zero_copy_only=False, writable=True)
-    pairs = Pairs(
-        encoded.dictionary.to_numpy(zero_copy_only=False).tolist(),
-        numbers[: len(frame)],
-        np.concatenate([[0], np.cumsum(counts)]),
-        numbers[len(frame) :],
-    )
-    lengths = pc.utf8_length(encoded.dictionary).to_numpy()
-    pairs.check(lengths, f"{source}: Row" if source else "Row", range(1, len(pairs) + 1) if rows is None else rows)
-    return pairs
+    names, starts = encoded.dictionary.to_numpy(zero_copy_only=False).tolist(), np.concatenate([[0], np.cumsum(counts)])
+    return Pairs(names, numbers[: len(frame)], starts, numbers[len(frame) :]), encoded.dictionary
+
+
+def _unbarred(texts: pa.Array, barred: pa.Array) -> pa.Array:
+    return pc.if_else(barred, pc.replace_substring(texts, SPACED_BAR, STAND_IN), texts) if barred.true_count else texts
 
 
 def _texts(column: "pd.Series[Any]") -> pa.Array:
@@ -57,15 +63,15 @@ def _texts(column: "pd.Series[Any]") -> pa.Array:
     return (texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts).cast(pa.large_string())
 
 
-def _lists(column: "pd.Series[Any]") -> pa.Array:
+def _lists(column: "pd.Series[Any]", barred: pa.Array) -> pa.Array:
     if column.dtype.kind != "O" or isinstance(column.dtype, pd.StringDtype):
-        return pc.split_pattern(_texts(column), SEPARATOR)
-    return pa.array([_names(cell) for cell in column], pa.list_(pa.large_string()))
+        return pc.split_pattern(_unbarred(_texts(column), barred), SEPARATOR)
+    return pa.array(list(map(_names, column, barred.to_pylist())), pa.list_(pa.large_string()))
 
 
-def _names(cell: Any) -> list[str]:
+def _names(cell: Any, barred: bool) -> list[str]:
     if isinstance(cell, str):
-        return cell.split(SEPARATOR)
+        return (cell.replace(SPACED_BAR, STAND_IN) if barred else cell).split(SEPARATOR)
     names = cell if pd.api.types.is_list_like(cell) else [cell]
     return [str(name) for name in names if isinstance(name, str) or not pd.isna(name)]
 

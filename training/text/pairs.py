@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from db.errors import MobiusError
+from labeling.datasets import SEPARATOR
 from labeling.sites import handles
 
 if TYPE_CHECKING:
@@ -15,9 +16,11 @@ if TYPE_CHECKING:
 
     RowNames = Sequence[Any] | pd.Index[Any]
 
+__all__ = ["MAX_LENGTH", "MAX_PRIORS", "SEPARATOR", "Pairs", "canonical", "check_pairs"]
 MAX_LENGTH = handles.LONGEST_USERNAME
 MAX_PRIORS = 1_000
-SEPARATOR = "|"
+# A candidate with a spaced bar is a decorated name, so its priors are too. This sign stands in for their bars.
+SPACED_BAR, STAND_IN = f" {SEPARATOR} ", " ¦ "
 
 
 def canonical(name: str) -> str:
@@ -40,16 +43,23 @@ class Pairs:
     @classmethod
     def from_lists(cls, candidates: Iterable[str], priors: Iterable[str | Iterable[str]]) -> "Pairs":
         """Pairs of each candidate with its priors, which are a list or one text joined by `|`."""
+        pairs = cls.unchecked(candidates, priors)
+        check_pairs(pairs, "Pair", range(1, len(pairs) + 1))
+        return pairs
+
+    @classmethod
+    def unchecked(cls, candidates: Iterable[str], priors: Iterable[str | Iterable[str]]) -> "Pairs":
+        """`from_lists`, for values that are yet to be read."""
         numbers: dict[str, int] = {}
         firsts, starts, others = [], [0], list[int]()
         for candidate, known in zip(candidates, priors, strict=True):
+            if isinstance(known, str) and SPACED_BAR in candidate:
+                candidate, known = candidate.replace(SPACED_BAR, STAND_IN), known.replace(SPACED_BAR, STAND_IN)
             firsts.append(numbers.setdefault(canonical(candidate), len(numbers)))
             names = map(canonical, known.split(SEPARATOR) if isinstance(known, str) else known)
             others.extend(numbers.setdefault(name, len(numbers)) for name in names if name)
             starts.append(len(others))
-        pairs = cls(list(numbers), np.array(firsts, np.int32), np.array(starts, np.int64), np.array(others, np.int32))
-        pairs.check(np.array([len(name) for name in numbers], np.int64), "Pair", range(1, len(pairs) + 1))
-        return pairs
+        return cls(list(numbers), np.array(firsts, np.int32), np.array(starts, np.int64), np.array(others, np.int32))
 
     def __len__(self) -> int:
         return len(self.candidates)
@@ -77,18 +87,19 @@ class Pairs:
         priors = self.priors[self.starts[row] : self.starts[row + 1]]
         return self.names[self.candidates[row]], [self.names[k] for k in priors]
 
-    def check(self, lengths: NDArray[Any], noun: str, rows: "RowNames") -> None:
-        """Refuse the first pair that cannot be scored, given the length of each name."""
-        counts = np.diff(self.starts)
-        long_priors = np.searchsorted(self.starts, np.flatnonzero(lengths[self.priors] > MAX_LENGTH), "right") - 1
-        too_long = f"of more than {MAX_LENGTH} characters, which is no username. Shorten or remove it."
-        faults = {
-            "no candidate. Give it one, or remove it.": np.flatnonzero(lengths[self.candidates] == 0),
-            "no priors. Give it at least one known username, or remove it.": np.flatnonzero(counts == 0),
-            f"more than {MAX_PRIORS:,} priors. Keep at most that many.": np.flatnonzero(counts > MAX_PRIORS),
-            f"a candidate {too_long}": np.flatnonzero(lengths[self.candidates] > MAX_LENGTH),
-            f"a prior {too_long} Priors are separated by {SEPARATOR}.": long_priors,
-        }
-        if found := [(int(faulty[0]), fault) for fault, faulty in faults.items() if len(faulty)]:
-            row, fault = min(found)
-            raise MobiusError(f"{noun} {rows[row]} has {fault}")
+
+def check_pairs(pairs: Pairs, noun: str, rows: "RowNames") -> None:
+    """Refuse the first pair that cannot be scored, calling it by `noun` and its entry in `rows`."""
+    lengths, counts = np.fromiter(map(len, pairs.names), np.int64, len(pairs.names)), np.diff(pairs.starts)
+    long_priors = np.searchsorted(pairs.starts, np.flatnonzero(lengths[pairs.priors] > MAX_LENGTH), "right") - 1
+    too_long = f"of more than {MAX_LENGTH} characters, which is no username. Shorten or remove it."
+    faults = {
+        "no candidate. Give it one, or remove it.": np.flatnonzero(lengths[pairs.candidates] == 0),
+        "no priors. Give it at least one known username, or remove it.": np.flatnonzero(counts == 0),
+        f"more than {MAX_PRIORS:,} priors. Keep at most that many.": np.flatnonzero(counts > MAX_PRIORS),
+        f"a candidate {too_long}": np.flatnonzero(lengths[pairs.candidates] > MAX_LENGTH),
+        f"a prior {too_long} Priors are separated by {SEPARATOR}.": long_priors,
+    }
+    if found := [(int(faulty[0]), fault) for fault, faulty in faults.items() if len(faulty)]:
+        row, fault = min(found)
+        raise MobiusError(f"{noun} {rows[row]} has {fault}")

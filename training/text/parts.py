@@ -9,9 +9,11 @@ from labeling.sites.handles import LONGEST_USERNAME, canonical, is_placeholder
 from labeling.sites.members import profile_handle
 from labeling.sites.readings import Dropped
 from training.text.decoration import segments, visible
+from training.text.scripts import is_native
 from training.text.unchosen import MAILBOXES, PROVIDER, SERIAL, is_role
 
 LONGEST_TEXT = 254  # of an e-mail address
+LONG_NUMBER = re.compile("[0-9]{5}")
 _UNDECORATED = re.compile(r"[\w.&-]+(?: [\w.]+)*", re.ASCII)
 _ENVELOPE = re.compile(r"[^<>]*<([^<>\s]+@[^<>\s]+)>")
 _QUALIFIED = re.compile(
@@ -39,6 +41,8 @@ class Value(NamedTuple):
     generic  a role name, which identifies nobody
     mailbox  the name was taken from the domain, since a role stands before the @
     serial   the name is a number or an identifier that software assigned
+    long_number  the name holds a number too long to be a year or a date
+    native   the name is in a script other than Latin
     """
 
     text: str = ""
@@ -49,6 +53,8 @@ class Value(NamedTuple):
     generic: bool = False
     mailbox: bool = False
     serial: bool = False
+    long_number: bool = False
+    native: bool = False
     reason: str = ""
 
 
@@ -93,7 +99,8 @@ def _parts(text: str) -> Value:
     if is_placeholder(name) and not is_mailbox:
         return Value(reason=readings.PLACEHOLDER.reason)
     generic = is_mailbox or is_role(name)
-    return Value(text, name, domain, tag, " | ".join(labels), generic, serial=bool(SERIAL.fullmatch(name)))
+    marks = bool(SERIAL.fullmatch(name)), bool(LONG_NUMBER.search(name)), is_native(name)
+    return Value(text, name, domain, tag, " | ".join(labels), generic, False, *marks)
 
 
 def _without_plus_tag(local: str, host: str) -> str:

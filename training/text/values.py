@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from labeling.sites.handles import PLACEHOLDER
-from training.text.parts import MACHINE, Value, parts_of
+from training.text.parts import LONG_NUMBER, MACHINE, Value, parts_of
 from training.text.unchosen import MAILBOXES, ROLE_PHRASE, ROLES, SERIAL
 
 _WORD = "[a-z0-9_-]{1,32}"  # three of them are never too long
@@ -34,7 +34,8 @@ def value_table(typed: pa.Array) -> pa.Table:
         plain[addresses] = ~special & ~_among(local, MAILBOXES)
         name, domain = pc.replace_with_mask(text, addresses, local), pc.replace_with_mask(blank, addresses, host)
     never = pa.repeat(False, len(text))
-    columns = [text, name, domain, blank, blank, never, never, pa.array(_is(name, SERIAL.pattern)), blank]
+    serial, long_number = pa.array(_is(name, SERIAL.pattern)), pc.match_substring_regex(name, LONG_NUMBER.pattern)
+    columns = [text, name, domain, blank, blank, never, never, serial, long_number, never, blank]
     if not plain.all():
         others = typed.filter(~plain).dictionary_encode()
         read = zip(*map(parts_of, others.dictionary.to_pylist()), strict=True)
@@ -43,6 +44,12 @@ def value_table(typed: pa.Array) -> pa.Table:
             for column, parts in zip(columns, read, strict=True)
         ]
     return pa.table(columns, names=Value._fields)
+
+
+def unusual(texts: pa.Array) -> np.ndarray:
+    """Which lower-case texts may be more than a chosen name, and so need `value_table`."""
+    special = f"{_SPECIAL}|{SERIAL.pattern}|.*{LONG_NUMBER.pattern}.*"
+    return ~_is(texts, _PLAIN) | _is(texts, special) | _among(texts, ROLES)  # type: ignore[no-any-return]
 
 
 def _is(texts: pa.Array, pattern: str) -> np.ndarray:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from labeling.counts import counted
-from mobius.commands.options import Cluster, Json, ModelChoice, database_url
+from labeling.datasets import SEPARATOR
+from mobius.commands.options import Cluster, Encoding, Json, ModelChoice, database_url
 from mobius.terminal import say, say_json
 
 app = typer.Typer()
@@ -29,12 +30,14 @@ def score(
     ] = 0.5,
     model: ModelChoice = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Weigh whether usernames have one owner.
 
-    One pair is explained. A table keeps its rows and columns, and gains weight and probability. The weight is in bits:
-    0 is no evidence, and each bit doubles the odds. A score is evidence, never proof.
+    One pair is explained. A table keeps its rows and columns, and gains weight and probability; your own columns of
+    those names become input_weight and input_probability. A value may also be a profile's URL or an address. The weight
+    is in bits: 0 is no evidence, and each bit doubles the odds. A score is evidence, never proof.
 
     \b
     Examples:
@@ -45,20 +48,20 @@ def score(
     if candidate is not None and priors and not (pairs or out or cluster):
         _score_pair(database_url(context), model, candidate, priors, prior, json)
     elif pairs and out and candidate is None:
-        _score_table(database_url(context), model, pairs, out, prior, cluster, json)
+        _score_table(database_url(context), model, pairs, out, prior, cluster, encoding, json)
     else:
         context.fail("Give a candidate and at least one prior, or else --pairs FILE --out FILE.")
 
 
 def _score_pair(url: str, choice: str | None, candidate: str, priors: list[str], prior: float, json: bool) -> None:
     from training.recipes.model import probability
+    from training.scoring.typed_pairs import TypedPairs
     from training.store.model_choice import choose
-    from training.text.pairs import SEPARATOR, Pairs
 
-    pair = Pairs.from_lists([candidate], [SEPARATOR.join(priors)])
+    pair = TypedPairs.from_lists([candidate], [SEPARATOR.join(priors)])
     chosen = choose(url, choice)
-    weights = chosen.model.weights(pair)
-    weight, chance, why = float(weights[0]), float(probability(weights, prior)[0]), chosen.model.explain(pair)[0]
+    weights = pair.weights(chosen.model)
+    weight, chance, why = float(weights[0]), float(probability(weights, prior)[0]), pair.explain(chosen.model)[0]
     if json:
         figures = {"weight": weight, "probability": chance, "prior": prior}
         say_json({"candidate": candidate, "priors": priors, **figures, "why": why, "model": chosen.name})
@@ -71,13 +74,20 @@ def _score_pair(url: str, choice: str | None, candidate: str, priors: list[str],
 
 
 def _score_table(
-    url: str, choice: str | None, pairs: Path, out: Path, prior: float, cluster: str | None, json: bool
+    url: str,
+    choice: str | None,
+    pairs: Path,
+    out: Path,
+    prior: float,
+    cluster: str | None,
+    encoding: str | None,
+    json: bool,
 ) -> None:
     from mobius.api.score_file import score_file
     from training.store.model_choice import choose
 
     chosen = choose(url, choice)
-    count = score_file(chosen.model, pairs, out, prior, cluster)
+    count = score_file(chosen.model, pairs, out, prior, cluster, encoding)
     if json:
         say_json({"pairs": count, "out": out, "prior": prior, "model": chosen.name})
         return

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from labeling.counts import counted
-from mobius.commands.options import Cluster, Json, ModelChoice, database_url
+from mobius.commands.options import Cluster, Encoding, Json, ModelChoice, database_url
 from mobius.terminal import say, say_json
 
 app = typer.Typer()
@@ -27,6 +27,7 @@ def features(
     ] = "paper",
     model: ModelChoice = None,
     cluster: Cluster = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Compute the features of pairs of usernames.
@@ -49,7 +50,7 @@ def features(
     chosen = feature_set(set_name, used[0].model if used else None)
     if set_name == "all" and used[0].model.recipe != "default":
         used.append(choose(None, STARTER))
-    count = featurize_file(chosen, pairs, out, cluster)
+    count = featurize_file(chosen, pairs, out, cluster, encoding)
     models = " and ".join(each.name for each in used) or None
     if json:
         say_json({"pairs": count, "features": len(chosen.names), "set": set_name, "out": out, "model": models})

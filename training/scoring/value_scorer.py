@@ -1,0 +1,176 @@
+"""Weighing sets of values: a model weighs their names, and the findings on their other parts bound that weight."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from training.recipes import Arrays, model_file
+from training.recipes.model import Model
+from training.scoring.findings.finding_words import in_words
+from training.scoring.findings.likeness import likenesses
+from training.scoring.findings.value_rules import Context, Finding, Likeness, finding
+from training.text.letters import NameSets
+from training.text.pairs import Pairs
+from training.text.parts import Value, parts_of
+
+Numbers = NDArray[np.int32]
+Weights = NDArray[np.float64]
+MOST_VALUES = 100  # of one set, that are each compared with each of another's
+
+# The traits of a value, as bits. They only select the pairs on which a rule may have something to say.
+ALONE, DOMAIN, LABEL, NATIVE, PATTERN, LONG_NUMBER, TAG = (1 << bit for bit in range(7))
+
+
+class Scorer(Protocol):
+    """Pair `k` compares the values of set `first[k]` with those of set `second[k]`."""
+
+    def weights(self, sets: NameSets, first: Numbers, second: Numbers) -> Weights:
+        """Each pair's log2 likelihood ratio."""
+
+    def reasons(self, sets: NameSets, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, list[str]]:
+        """For each pair, the two values that agree best, and the evidence in words."""
+
+
+def traits_of(values: Any) -> NDArray[np.uint8]:
+    """From a column for each field of `Value`."""
+    traits = np.zeros(len(values["text"]), np.uint8)
+    for bit, field in ((DOMAIN, "domain"), (LABEL, "label"), (TAG, "tag"), (ALONE, "reason")):
+        traits[np.asarray(values[field] != "")] |= bit
+    marks = (ALONE, "generic"), (ALONE, "mailbox"), (ALONE, "serial"), (NATIVE, "native"), (LONG_NUMBER, "long_number")
+    for bit, field in marks:
+        traits[np.asarray(values[field], bool)] |= bit
+    return traits
+
+
+def lexicon_of(model: Model) -> Arrays:
+    """The arrays that say what is common: the model's own, or the starter's if its recipe has none."""
+    return (model if model.recipe == "default" else _starter()).arrays
+
+
+@cache
+def _starter() -> Model:
+    return model_file.load(model_file.STARTER)
+
+
+@dataclass(frozen=True)
+class ValueScorer:
+    """Value `k` is `texts[k]`. Its name is `names[name_of[k]]`, and `by_name` weighs sets of those names."""
+
+    by_name: Scorer
+    lexicon: Arrays
+    texts: Sequence[str]
+    traits: NDArray[np.uint8]
+    names: Sequence[str]
+    name_of: Numbers
+    context: Context
+
+    def weights(self, sets: NameSets, first: Numbers, second: Numbers) -> Weights:
+        """Each pair's log2 likelihood ratio."""
+        if len(self.names) == len(self.texts):
+            return self.bounded(self.by_name.weights(sets, first, second), sets, first, second)
+        used, numbers = np.unique(np.concatenate([first, second]), return_inverse=True)
+        chosen, numbers = sets.chosen(used), numbers.astype(np.int32)
+        named = NameSets.of(chosen.numbers(), self.name_of[chosen.names])
+        return self.bounded(self.by_name.weights(named, *np.split(numbers, 2)), sets, first, second)
+
+    def bounded(self, weights: Weights, sets: NameSets, first: Numbers, second: Numbers) -> Weights:
+        """The weights of the sets' names, corrected by the findings on their values.
+
+        Where a finding lowers one comparison, the sets weigh no more than their best comparison does alone.
+        """
+        rows = np.flatnonzero(weights > min(self.context.doubt, 0) - 2)
+        pair, a, b = _each_with_each(sets, first[rows], second[rows])
+        pair = rows[pair]
+        found = self._findings(a, b, weights[pair])
+        touched = np.flatnonzero(np.isin(pair, pair[list(found)]))
+        if not len(touched):
+            return weights
+        found = dict(zip(np.searchsorted(touched, list(found)).tolist(), found.values(), strict=True))
+        pair, a, b = pair[touched], a[touched], b[touched]
+        starts = np.flatnonzero(np.diff(pair, prepend=-1))
+        alone, several = weights[pair], np.bincount(pair)[pair] > 1
+        alone[several] = self._alone(a[several], b[several])
+        corrected = _corrected(alone, found)
+        best, whole = np.maximum.reduceat(corrected, starts), weights[pair[starts]]
+        is_best_raised = best > np.maximum.reduceat(alone, starts)
+        is_lowered = np.logical_or.reduceat(corrected < alone, starts)
+        weights = weights.copy()
+        weights[pair[starts]] = np.where(is_lowered, np.where(is_best_raised, best, np.minimum(whole, best)), whole)
+        weights[pair[starts]] = np.where(is_best_raised & ~is_lowered, np.maximum(whole, best), weights[pair[starts]])
+        return weights
+
+    def reasons(self, sets: NameSets, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, list[str]]:
+        """For each pair, the two values that agree best, and the evidence in words."""
+        a, b, _, lines = self.explained(sets, first, second)
+        return a, b, lines
+
+    def explained(
+        self, sets: NameSets, first: Numbers, second: Numbers
+    ) -> tuple[Numbers, Numbers, NDArray[np.bool_], list[str]]:
+        """`reasons`, and whether any finding bears on each pair."""
+        pair, a, b = _each_with_each(sets, first, second)
+        found = self._findings(a, b, np.full(len(a), np.inf))
+        alone, several = np.zeros(len(a)), np.bincount(pair)[pair] > 1
+        alone[several] = self._alone(a[several], b[several])
+        best = np.lexsort((-alone, -_corrected(alone, found), pair))[np.flatnonzero(np.diff(pair, prepend=-1))]
+        a, b = a[best], b[best]
+        lines = self.by_name.reasons(*self._singly(a, b))[2] if len(a) else []
+        for k, (row, x, y) in enumerate(zip(best.tolist(), a.tolist(), b.tolist(), strict=True)):
+            if row in found or lines[k].startswith("the same"):
+                lines[k] = in_words(found.get(row), self._value(x), self._value(y), lines[k])
+        return a, b, np.isin(np.arange(len(first)), pair[list(found)]), lines
+
+    def _findings(self, a: Numbers, b: Numbers, weights: Weights) -> dict[int, Finding]:
+        """The findings on those pairs of values whose weight, or their sets', one may change."""
+        either, both = self.traits[a] | self.traits[b], self.traits[a] & self.traits[b]
+        same = self.name_of[a] == self.name_of[b]
+        ruled = (either & (ALONE | NATIVE) | both & (PATTERN | TAG) | both & DOMAIN * same).astype(bool)
+        suspect = ~same & (weights > self.context.doubt) & (self.context.listed | np.isinf(weights))
+        read = (a != b) & (both & (LABEL | DOMAIN) * same | both & LONG_NUMBER).astype(bool) | suspect
+        read &= either & (ALONE | NATIVE) == 0
+        likeness = {}
+        if len(rows := np.flatnonzero(read)):
+            names = Pairs(self.names, self.name_of[a[rows]], np.arange(len(rows) + 1), self.name_of[b[rows]])
+            likeness = dict(zip(rows.tolist(), likenesses(self.lexicon, names[:]), strict=True))
+        rows = np.flatnonzero(ruled | read | (both & LABEL > 0) & same)
+        values = {k: self._value(k) for k in np.unique([a[rows], b[rows]]).tolist()}
+        return {
+            row: found
+            for row, x, y in zip(rows.tolist(), a[rows].tolist(), b[rows].tolist(), strict=True)
+            if (found := finding(values[x], values[y], likeness.get(row, Likeness()), self.context))
+        }
+
+    def _value(self, number: int) -> Value:
+        text = self.texts[number]
+        if not self.traits[number] and text == self.names[self.name_of[number]]:
+            return Value(text, text)
+        value = parts_of(text)
+        return Value(text, text, generic=True, reason=value.reason) if value.reason else value
+
+    def _alone(self, a: Numbers, b: Numbers) -> Weights:
+        return self.by_name.weights(*self._singly(a, b)) if len(a) else np.empty(0)
+
+    def _singly(self, a: Numbers, b: Numbers) -> tuple[NameSets, Numbers, Numbers]:
+        each = np.arange(len(a), dtype=np.int32)
+        return NameSets(np.arange(2 * len(a) + 1), self.name_of[np.concatenate([a, b])]), each, each + len(a)
+
+
+def _each_with_each(sets: NameSets, first: Numbers, second: Numbers) -> tuple[NDArray[np.int64], Numbers, Numbers]:
+    """A row for each value of a first set with each value of its second: the pair, and the two values."""
+    sizes, others = (sets.starts[side + 1] - sets.starts[side] for side in (first, second))
+    sizes = np.minimum(sizes, np.maximum(MOST_VALUES**2 // np.maximum(others, 1), 1))
+    counts = sizes * others
+    pair = np.repeat(np.arange(len(first)), counts)
+    across, down = np.divmod(np.arange(len(pair)) - np.repeat(np.cumsum(counts) - counts, counts), others[pair])
+    return pair, sets.names[sets.starts[first][pair] + across], sets.names[sets.starts[second][pair] + down]
+
+
+def _corrected(weights: Weights, found: Mapping[int, Finding]) -> Weights:
+    weights, rows = weights.copy(), list(found)
+    most, least, shift = np.array([each[1:] for each in found.values()]).reshape(-1, 3).T
+    weights[rows] = np.clip(weights[rows] + shift, least, most)
+    return weights
