@@ -16,6 +16,7 @@ from training.scoring.typed_pairs import ByCandidate
 from training.scoring.value_scorer import ALONE, PATTERN, Numbers, Scorer, ValueScorer, lexicon_of, traits_of
 from training.text.letters import NameSets
 from training.text.scripts import NameCounts
+from training.text.values import read_values
 
 __all__ = ["Numbers", "Scorer", "list_scorer"]
 FEWEST_WITNESSES, AGREEING_BITS = 5, 6
@@ -27,6 +28,8 @@ def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: ND
     It learns from the lists which numbered patterns they use and which native names are common in them. The default
     recipe learns the same of other names.
     """
+    if "domain" not in values:
+        values = read_values(values["text"].astype("str"))
     numbers, distinct = values["name"].factorize()
     name_of, names, holders = numbers.astype(np.int32), distinct.tolist(), members.numbers()
     by_name: Scorer = ByCandidate(model, names)

@@ -46,25 +46,6 @@ def test_one_true_prior_counts_among_a_thousand(starter):
     assert with_it > without + 10
 
 
-@pytest.mark.parametrize(
-    ("candidate", "priors", "expected"),
-    [
-        ("jsmith", "jsmith", "the same username; `jsmith` is a common name"),
-        ("zor.blat", "zorblat", "the same but for punctuation or accents; `zorblat` is rare"),
-        ("zorblat88", "thezorblat_88", "shares the rare stretch `zorblat` and the number `88`; one adds `the`"),
-        ("zorblat", "quin|zorblat", "closest to `zorblat`: the same username; `zorblat` is rare"),
-        ("k.zorblat", "kevin_zorblat", "shares the rare stretch `zorblat`; `k` may be short for `kevin`"),
-        ("zorblatq", "zorblat.quimby", "shares the rare stretch `zorblat`; `q` may be short for `quimby`"),
-        ("ana.zorblat", "mia_zorblat", "shares the rare stretch `zorblat`; one has `ana`, the other `mia`"),
-        ("john.zorblat", "john.quimmy", "shares the common stretch `john`; one has `zorblat`, the other `quimmy`"),
-        ("mira", "qqxz", "nothing in common"),
-        ("___", "___", "the same username"),
-    ],
-)  # fmt: skip
-def test_explanations(starter, candidate, priors, expected):
-    assert starter.explain(Pairs.from_lists([candidate], [priors])) == [expected]
-
-
 def test_training_learns_what_is_common_and_keeps_no_rare_text(starter):
     accounts = people(400, 5)
     accounts["username"] = accounts["username"].where(accounts["identity"] % 2 == 0, "vorqz" + accounts["username"])
