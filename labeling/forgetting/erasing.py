@@ -9,7 +9,7 @@ from db.bulk import among
 from db.engine import writing
 from db.scrubbing import scrub
 from db.stores import crawl_state, model_store
-from db.tables.schema import Alias, Exclusion, Link, Owner, Target, Unsettled
+from db.tables.schema import Alias, Exclusion, Link, Owner, Target
 from labeling.datasets import frozen
 from labeling.forgetting.erasure import Erasure, plan
 from labeling.identities import aliases, exclusions, settling, tombstones
@@ -58,28 +58,30 @@ def _keep_out(connection: sa.Connection, erasure: Erasure) -> None:
 def _erase_links(connection: sa.Connection, erasure: Erasure) -> int:
     erased = among(connection, Link.owner_id, erasure.owners) | among(connection, Link.target_id, erasure.targets)
     links = connection.execute(sa.select(Link.owner_id, Link.target_id).where(erased)).all()
-    neighbours = sa.select(Link.owner_id).where(among(connection, Link.target_id, {target for _, target in links}))
-    settling.unsettle(connection, Owner.id.in_(neighbours))
+    listed = {target for _, target in links}
+    neighbours = set(connection.scalars(sa.select(Link.owner_id).where(among(connection, Link.target_id, listed))))
     connection.execute(sa.delete(Link).where(erased))
 
     emptied = among(connection, Owner.id, {owner for owner, _ in links}) & ~sa.exists().where(Link.owner_id == Owner.id)
     owners = connection.execute(sa.delete(Owner).where(emptied).returning(Owner.id, Owner.address, Owner.host)).all()
-    connection.execute(sa.delete(Unsettled).where(among(connection, Unsettled.owner_id, [row.id for row in owners])))
-    gone = sa.delete(Target).where(among(connection, Target.id, erasure.targets))
-    targets = connection.execute(gone.returning(Target.site, Target.handle, Target.username)).all()
+    unlisted = among(connection, Target.id, listed | erasure.targets) & ~sa.exists().where(Link.target_id == Target.id)
+    gone = sa.delete(Target).where(unlisted)
+    targets = connection.execute(gone.returning(Target.id, Target.site, Target.handle, Target.username)).all()
 
-    pages = [row.address for row in owners if row.host] + [row.handle for row in targets if not row.username]
-    crawl_state.erase(connection, map(page_key, pages), {row.username for row in targets if row.username})
+    theirs = [row for row in targets if row.id in erasure.targets]
+    pages = [row.address for row in owners if row.host] + [row.handle for row in theirs if not row.username]
+    crawl_state.erase(connection, map(page_key, pages), {row.username for row in theirs if row.username})
     servers = {row.handle.rpartition("@")[2] for row in targets if row.site == aliases.SITE}
-    _erase_mentions(connection, erasure, {row.host for row in owners if row.host}, servers)
-    settling.settle(connection)
+    ids = erasure.targets | {row.id for row in targets}
+    _erase_mentions(connection, ids, {row.host for row in owners if row.host}, servers)
+    settling.keep_as_they_were(connection, neighbours)
     return len(links)
 
 
-def _erase_mentions(connection: sa.Connection, erasure: Erasure, hosts: set[str], servers: set[str]) -> None:
+def _erase_mentions(connection: sa.Connection, targets: set[int], hosts: set[str], servers: set[str]) -> None:
     """Exclusions spell accounts out, and a host that served only one person is often named after them."""
     for column in (Exclusion.holder_id, Exclusion.target_id):
-        connection.execute(sa.delete(Exclusion).where(among(connection, column, erasure.targets)))
+        connection.execute(sa.delete(Exclusion).where(among(connection, column, targets)))
     for host in connection.scalars(sa.select(Exclusion.host).where(Exclusion.host.in_(hosts))).all():
         if not connection.scalar(sa.select(sa.exists().where(exclusions.of_host(host or "").owners))):
             connection.execute(sa.delete(Exclusion).where(Exclusion.host == host))

@@ -1,6 +1,7 @@
 """Working out all that is stored of the people whom a user names, so that it can be shown before it is erased."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 from db.bulk import among
 from db.tables.schema import Link, Owner, Target
 from labeling.datasets import frozen, overlap
-from labeling.identities import naming, tombstones
+from labeling.identities import naming, settling, tombstones
 from labeling.identities.keys import target_key
 from labeling.identities.trust import Fault
 
@@ -26,11 +27,15 @@ class Erasure:
     personal: set[int] = field(default_factory=set)  # whoever lists one of these is the forgotten person
     targets: set[int] = field(default_factory=set)  # all that is to be kept out, stored or not
     owners: set[int] = field(default_factory=set)
+    identities: set[int] = field(default_factory=set)
     datasets: list[str] = field(default_factory=list)
 
 
 def plan(connection: sa.Connection, names: Sequence[str]) -> Erasure:
-    """The identities that hold these accounts or home pages, with their leads and the accounts they used to list."""
+    """The identities that hold these accounts or home pages, with their leads and the accounts they used to list.
+
+    Nothing is taken that belongs to another identity.
+    """
     erasure, meant = Erasure(), {text: naming.meanings(connection, text) for text in names}
     named = {target for meanings in meant.values() for target in meanings}
     for meanings in meant.values():
@@ -48,13 +53,18 @@ def plan(connection: sa.Connection, names: Sequence[str]) -> Erasure:
 
 def _add_identities(connection: sa.Connection, erasure: Erasure, named: set[int]) -> None:
     own_pages = sa.select(Owner.id).where(among(connection, Owner.self_id, named))
-    listed = connection.scalars(sa.select(Link.target_id).where(Link.owner_id.in_(own_pages), Link.fault.is_(None)))
-    known = sa.select(Target.identity).where(among(connection, Target.id, {*named, *listed}))
-    numbers = [number for number in connection.scalars(known) if number]
-    members = set(connection.scalars(sa.select(Target.id).where(among(connection, Target.identity, numbers))))
+    listed = sa.select(Link.target_id).where(Link.owner_id.in_(own_pages))
+    for column, links in ((Target.identity, listed.where(Link.fault.is_(None))), (Target.lapsed, listed)):
+        known = sa.select(column).where(among(connection, Target.id, {*named, *connection.scalars(links)}))
+        erasure.identities.update(number for number in connection.scalars(known) if number)
+    members = set(
+        connection.scalars(sa.select(Target.id).where(among(connection, Target.identity, erasure.identities)))
+    )
 
     # Many people list a project's account or their employer's page, and none of them becomes the forgotten person.
-    contested = Link.fault.in_([Fault.SHARED.value, Fault.DISPUTED.value]) | Target.username.is_(None)
+    contested = Link.fault.in_([Fault.SHARED.value, Fault.DISPUTED.value, settling.IN_DOUBT]) | Target.username.is_(
+        None
+    )
     theirs = sa.select(Target.id).join(Link, Link.target_id == Target.id).where(among(connection, Target.id, named))
     erasure.personal = members | named - set(connection.scalars(theirs.where(contested)))
     erasure.targets = members | named
@@ -68,7 +78,10 @@ def _add_owners(connection: sa.Connection, erasure: Erasure) -> None:
     active = active.where(
         among(connection, Link.owner_id, withdrawn), sa.func.coalesce(Link.fault, "").not_in(WITHDRAWN)
     )
-    erasure.owners = withdrawn - set(connection.scalars(active))
+    idle = among(connection, Owner.id, withdrawn - set(connection.scalars(active)))
+    self_of = dict(connection.execute(sa.select(Owner.id, Owner.self_id).where(idle)).all())
+    others = _of_other_identities(connection, erasure, [own for own in self_of.values() if own])
+    erasure.owners = {owner for owner, own in self_of.items() if own not in others}
     erasure.owners.update(connection.scalars(listing.where(Link.fault.is_(None))))
 
     while True:  # a home page of theirs is an owner in turn
@@ -85,21 +98,39 @@ def _add_owners(connection: sa.Connection, erasure: Erasure) -> None:
 
 
 def _theirs(connection: sa.Connection, erasure: Erasure) -> set[int]:
-    """What the person's owners list, if no one else does or if it is named after the person."""
+    """What the person's owners list, if it is named after the person, or no one else lists it and it was trusted."""
     own_links = among(connection, Link.owner_id, erasure.owners)
-    query = sa.select(Target.id, Target.handle, Target.username).join(Link, Link.target_id == Target.id)
+    query = sa.select(Target.id, Target.handle, Target.username, Link.fault).join(Link, Link.target_id == Target.id)
     listed = connection.execute(query.where(own_links)).all()
-    by_others = sa.select(Link.target_id).where(
-        among(connection, Link.target_id, [row.id for row in listed]), ~own_links
+    ids = {row.id for row in listed}
+    shared = set(
+        connection.scalars(sa.select(Link.target_id).where(among(connection, Link.target_id, ids), ~own_links))
     )
-    shared = set(connection.scalars(by_others))
     names = {row.username for row in listed if row.id in erasure.personal and row.username}
-    return {row.id for row in listed if row.id not in shared or any(_spells(row.handle, name) for name in names)}
+    alone = {row.id for row in listed if row.id not in shared and row.fault in (None, Fault.RETRACTED)}
+    namesakes = {row.id for row in listed if any(_is_named_after(row.handle, row.username, name) for name in names)}
+    return (alone | namesakes) - _of_other_identities(connection, erasure, ids)
 
 
-def _spells(handle: str, username: str) -> bool:
-    """A very short name turns up in other people's handles by chance."""
-    return len(username) >= SHORTEST_TELLING_NAME and username in handle.lower()
+def _is_named_after(handle: str, username: str | None, name: str) -> bool:
+    """Whether an account has that very username, or a page has it as a word of its URL. A short name proves nothing."""
+    if len(name) < SHORTEST_TELLING_NAME:
+        return False
+    return username == name if username else bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", handle.lower()))
+
+
+def _of_other_identities(connection: sa.Connection, erasure: Erasure, targets: Collection[int]) -> set[int]:
+    """Those of the targets that are another identity's accounts, or pages on which its accounts were found."""
+    number = sa.func.coalesce(Target.identity, Target.lapsed)
+    foreign = number.is_not(None) & ~among(connection, number, erasure.identities)
+    accounts = sa.select(Target.id).where(among(connection, Target.id, targets), foreign)
+    pages = (
+        sa.select(Owner.self_id)
+        .join(Link, Link.owner_id == Owner.id)
+        .join(Target, Target.id == Link.target_id)
+        .where(among(connection, Owner.self_id, targets), Link.fault.is_(None) | Target.lapsed.is_not(None), foreign)
+    )
+    return {target for query in (accounts, pages) for target in connection.scalars(query) if target}
 
 
 def _add_datasets(connection: sa.Connection, erasure: Erasure) -> None:

@@ -1,4 +1,4 @@
-"""Keeping the stored identities true to the links, by judging again only the neighbourhood of what changed."""
+"""Keeping the stored identities true to the links, by assessing again only the neighbourhood of what changed."""
 
 import logging
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from db import bulk
 from db.tables.schema import Exclusion, Ledger, Link, Owner, Target, Unsettled
@@ -15,14 +16,17 @@ from labeling.identities.trust import Fault, Mask, judge
 
 log = logging.getLogger(__name__)
 
+KEY = ["owner_id", "target_id"]
 OWNERS_AT_ONCE = 20_000
+IN_DOUBT = "left in doubt"  # the fault of a link that only a forgotten person's links spoke against
+_NEXT_VERSION = sa.update(Ledger).values(links_version=Ledger.links_version + 1)
 
 
 def unsettle(connection: sa.Connection, owners: sa.ColumnElement[bool]) -> None:
     """Note that the links of the owners who meet this condition have changed, or how far they are trusted."""
     waiting = sa.exists().where(Unsettled.owner_id == Owner.id)
     connection.execute(sa.insert(Unsettled).from_select(["owner_id"], sa.select(Owner.id).where(owners, ~waiting)))
-    connection.execute(sa.update(Ledger).values(links_version=Ledger.links_version + 1))
+    connection.execute(_NEXT_VERSION)
 
 
 def is_settled(connection: sa.Connection) -> bool:
@@ -37,9 +41,23 @@ def settle(connection: sa.Connection) -> None:
     while seeds := set(connection.scalars(waiting)):
         log.info(f"Joining accounts into identities: {done:,} owners done")
         owners = _neighbourhood(connection, seeds)
-        _judge_again(connection, _links_of(connection, owners))
+        _reassess(connection, _links_of(connection, owners))
         connection.execute(sa.delete(Unsettled).where(bulk.among(connection, Unsettled.owner_id, owners)))
         done += len(owners)
+
+
+def keep_as_they_were(connection: sa.Connection, owners: set[int]) -> None:
+    """After links beside these owners' were erased, let no link start to count for that reason, now or later.
+
+    Or else a disputed account would pass to a stranger, and a shared one would join the last owners who list it.
+    """
+    connection.execute(_NEXT_VERSION)
+    links = _links_of(connection, _neighbourhood(connection, owners))
+    given, before = _given_faults(connection, links), links["fault"].to_numpy(object)
+    held = np.zeros(len(links), bool)
+    while len(links) and (lifted := (before != "") & ~held & (judge(links.assign(fault=given))[0] != before)).any():
+        given[lifted], held[lifted] = IN_DOUBT, True
+    bulk.update(connection, Link, KEY, links.loc[held, KEY].assign(fault=IN_DOUBT))
 
 
 def _neighbourhood(connection: sa.Connection, seeds: set[int]) -> set[int]:
@@ -71,13 +89,19 @@ def _links_of(connection: sa.Connection, owners: set[int]) -> pd.DataFrame:
     return bulk.fetch(connection, query.where(bulk.among(connection, Link.owner_id, owners)))
 
 
-def _judge_again(connection: sa.Connection, links: pd.DataFrame) -> None:
+def _given_faults(connection: sa.Connection, links: pd.DataFrame) -> NDArray[np.object_]:
+    """The faults that no guard decides."""
     given = np.full(len(links), None)
     given[_excluded(connection, links)] = Fault.EXCLUDED.value
-    given[links["fault"] == Fault.RETRACTED] = Fault.RETRACTED.value
-    faults, components = judge(links.assign(fault=given))
-    judged = links[["owner_id", "target_id"]].assign(fault=pd.array(faults, "str"))
-    bulk.update(connection, Link, ["owner_id", "target_id"], judged[judged["fault"].fillna("") != links["fault"]])
+    for lasting in (Fault.RETRACTED.value, IN_DOUBT):
+        given[links["fault"] == lasting] = lasting
+    return given
+
+
+def _reassess(connection: sa.Connection, links: pd.DataFrame) -> None:
+    faults, components = judge(links.assign(fault=_given_faults(connection, links)))
+    assessed = links[KEY].assign(fault=pd.array(faults, "str"))
+    bulk.update(connection, Link, KEY, assessed[assessed["fault"].fillna("") != links["fault"]])
 
     accounts = links[["target_id", "identity", "lapsed"]].assign(component=components).groupby("target_id").max()
     numbering.renumber(connection, accounts)
