@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from db.location import file_of
 log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
+OWNER_ONLY = 0o600
 SQLITE_CACHE_KIB = 256 * 1024
 WAITING = "Waiting for another command to finish with the database"
 WRITERS_LOCK = int.from_bytes(b"mobius")
@@ -76,6 +77,10 @@ def patiently(attempt: Callable[[], object]) -> None:
 
 def _connect_sqlite(path: Path, create: bool) -> sqlite3.Connection:
     uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    if create and not (path.is_file() and path.stat().st_size):
+        with suppress(OSError):  # SQLite will say what is wrong with the place
+            path.touch(OWNER_ONLY)
+            path.chmod(path.stat().st_mode & OWNER_ONLY)
     if path.exists() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
         uri += "&immutable=1"  # otherwise even a reader must be able to make the write-ahead log
     try:

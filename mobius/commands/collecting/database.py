@@ -61,19 +61,20 @@ def backup(
     """Write a consistent copy of the database.
 
     Other commands may keep running. The copy is an SQLite file, also of PostgreSQL: open it with --db, or give it to
-    `mobius db restore`.
+    `mobius db restore`. It is verified first, and replaces only an earlier backup of this database.
 
     \b
     Example:
       mobius db backup monday.db
     """
-    from db.backup import back_up, check_destination
+    from db.backup import back_up, check_destination, no_more_open_than
     from db.engine import open_database, shown
     from mobius.tables.atomic import whole_file
 
-    with open_database(database_url(context), older=True) as engine, whole_file(file) as temporary:
+    with open_database(database_url(context), older=True) as engine:
         check_destination(engine, file)
-        back_up(engine, temporary, file)
+        with no_more_open_than(engine, [file]), whole_file(file) as temporary:
+            back_up(engine, temporary, file)
     if as_json:
         say_json({"database": shown(engine), "file": file, "bytes": file.stat().st_size})
     else:
