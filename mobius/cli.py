@@ -3,6 +3,7 @@
 import atexit
 import errno
 import gc
+import re
 import sys
 from typing import Annotated
 
@@ -61,6 +62,7 @@ def main() -> None:
     # Imports make many objects and almost no garbage. Searching them for cycles is a sixth of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    terminal.prepare_streams()
     try:
         outcome = app(prog_name="mobius", standalone_mode=False)
         sys.stdout.flush()
@@ -71,6 +73,10 @@ def main() -> None:
         fault, status = _wrong_usage(error), error.exit_code
     except typer.Abort:
         fault, status = "Stopped, with nothing changed.", 1
+    except UnicodeEncodeError:
+        if not (odd := [word for word in sys.argv[1:] if re.search("[\udc80-\udcff]", word)]):
+            raise
+        fault, status = f"{odd[-1]} is not UTF-8 text. Type it again, or rename the file.", 1
     except MemoryError:
         fault, status = "There is not enough memory for this job. Give it more, or split the input.", 1
     except OSError as error:

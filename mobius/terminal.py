@@ -1,5 +1,6 @@
 """What commands print: results on stdout, progress and notices on stderr, users' text always as plain text."""
 
+import io
 import json
 import logging
 import os
@@ -7,7 +8,10 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from db.errors import without_passwords
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -30,7 +34,7 @@ def say(line: object = "") -> None:
 def tell(line: object) -> None:
     """Print one line that is about the job, not part of its result."""
     _Progress.pause()
-    print(printable(line), file=sys.stderr)
+    print(printable(without_passwords(str(line))), file=sys.stderr)
 
 
 def say_json(document: object) -> None:
@@ -57,6 +61,15 @@ def say_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with console.capture() as captured:
         console.print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def prepare_streams() -> None:
+    """Let a closed stream act as an empty one, and let stdout escape what its encoding lacks."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def drop_output() -> None:
@@ -92,7 +105,7 @@ class _Progress(logging.Handler):
         if record.levelno >= logging.WARNING:
             tell(message)
         elif sys.stderr.isatty():
-            self.spin(printable(message))
+            self.spin(printable(without_passwords(message)))
         elif time.monotonic() - self.last_line >= SECONDS_BETWEEN_LINES:
             self.last_line = time.monotonic()
             tell(message)

@@ -1,8 +1,9 @@
 """Writing a model to a user's file."""
 
+import zipfile
 from pathlib import Path
 
-from db.location import file_of, locate, shown
+from db.location import file_of, is_url, locate, shown
 from mobius import MobiusError
 from mobius.tables.atomic import whole_file
 from training.recipes import model_file
@@ -14,8 +15,19 @@ def export_model(database: str, choice: str | None, out: Path) -> str:
     chosen = choose(database, choice)
     if choice is None and chosen.id is None:
         raise MobiusError(f"There is no model in {shown(database)} to export. Fit one with: mobius train DATASET")
+    if is_url(str(out)):
+        raise MobiusError("--out takes a file, and this is a URL. Name the database with --db URL.")
     if (own := file_of(locate(database))) and own.resolve() == out.resolve():
         raise MobiusError(f"{out} is the database itself. Name another file with --out.")
+    if out.is_file() and out.stat().st_size and not _is_model(out):
+        raise MobiusError(f"{out} exists and is no model. Name another file with --out.")
     with whole_file(out) as temporary:
         temporary.write_bytes(model_file.write(chosen.model))
     return chosen.name
+
+
+def _is_model(path: Path) -> bool:
+    try:
+        return zipfile.Path(path, model_file.HEADER).exists()
+    except (zipfile.BadZipFile, OSError):
+        return False

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from db.errors import MobiusError
+from db.location import is_url
 from training.recipes import model_file
 from training.recipes.model import Model
 
@@ -32,6 +33,8 @@ def choose(database: str | None, choice: str | None = None) -> Chosen:
     if choice == STARTER or (database is None and choice is None):
         return _starter()
     if choice is not None and not (database and choice.isdecimal() and len(choice) < 20):
+        if is_url(choice) and not Path(choice).exists():
+            raise MobiusError("A model is an id or a file, and this is a URL. Name the database with --db URL.")
         model = model_file.load(Path(choice))
         return Chosen(model, None, f"model file {choice} ({model.recipe} recipe)")
     assert database is not None
