@@ -2,8 +2,10 @@
 
 import hashlib
 import io
+import math
 import re
-from collections.abc import Collection
+import shlex
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -23,6 +25,10 @@ from labeling.datasets.selection import Selection
 PAIRS_PER_PART = 250_000
 LONGEST_NAME = 100
 TEST_SHARE = 0.3
+
+
+class DamagedDatasetError(MobiusError):
+    """A stored dataset cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +86,15 @@ def check_name(name: str) -> None:
 
 
 def save(connection: sa.Connection, dataset: Dataset, automatic: bool = False) -> bool:
-    """Store a dataset, unless it is stored already. Returns whether it was new. Its name must not hold another."""
+    """Store a dataset, unless it is stored already. Returns whether it was new. Its name must not hold another.
+
+    A damaged one is replaced.
+    """
     check_name(dataset.name)
     stored = connection.scalar(sa.select(DatasetRow.digest).where(DatasetRow.name == dataset.name))
+    if stored and _is_damaged(connection, dataset.name):
+        delete(connection, dataset.name)
+        stored = None
     if stored == dataset.digest:
         return False
     if stored:
@@ -122,13 +134,28 @@ def read(connection: sa.Connection, name: str) -> Dataset:
         names = [summary["name"] for summary in summaries(connection)][-10:]
         remedy = f"Choose from: {', '.join(names)}." if names else "Build one with: mobius dataset build NAME"
         raise MobiusError(f"There is no dataset named {name!r}. {remedy}")
-    files = sa.select(DatasetPart.parquet).where(DatasetPart.dataset == name).order_by(DatasetPart.number)
-    parts = [pq.ParquetFile(pa.BufferReader(file)).read() for file in connection.scalars(files)]
     selection = None if row.selection is None else Selection.from_json(row.selection)
-    pairs = pa.concat_tables(parts).to_pandas()
+    pairs = pa.concat_tables(parts(connection, name)).to_pandas()
     return Dataset(
         name, row.digest, row.seed, selection, pairs, row.test_share, row.dropped, row.amended, row.automatic
     )
+
+
+def parts(connection: sa.Connection, name: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    """A stored dataset's pairs in order, a part at a time."""
+    damaged = DamagedDatasetError(
+        f"The dataset {name} is damaged. Restore a backup, or replace it with: mobius dataset build {shlex.quote(name)}"
+    )
+    count = connection.execute(sa.select(DatasetRow.pairs).where(DatasetRow.name == name)).scalar_one()
+    for number in range(max(math.ceil(count / PAIRS_PER_PART), 1)):
+        part = connection.execute(sa.select(DatasetPart).filter_by(dataset=name, number=number)).first()
+        if not part or hashlib.sha256(part.parquet).hexdigest() != part.sha256:
+            raise damaged
+        try:  # the damage may be older than the checksum
+            table = pq.ParquetFile(pa.BufferReader(part.parquet)).read(columns)
+        except (pa.ArrowException, OSError):
+            raise damaged from None
+        yield table
 
 
 def summaries(connection: sa.Connection) -> list[dict[str, Any]]:
@@ -141,6 +168,15 @@ def delete(connection: sa.Connection, name: str) -> None:
     """Remove a dataset for good."""
     connection.execute(sa.delete(DatasetPart).where(DatasetPart.dataset == name))
     connection.execute(sa.delete(DatasetRow).where(DatasetRow.name == name))
+
+
+def _is_damaged(connection: sa.Connection, name: str) -> bool:
+    try:
+        for _ in parts(connection, name):
+            pass
+    except DamagedDatasetError:
+        return True
+    return False
 
 
 def _contents(dataset: Dataset) -> dict[str, object]:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import sqlalchemy as sa
 
-from db.engine import open_database
+from db.engine import open_database, writing
 from labeling.datasets import building, exchange, frozen
 from tests.labeling.ground import crowd, take
 
@@ -66,3 +67,16 @@ def test_the_tasks_for_other_methods_are_written_beside_the_pairs(dataset, mobiu
     written = json.loads(mobius("dataset", "export", "spring", "--out", "s.csv", "--tasks", "--json").stdout)["files"]
     assert {file["file"] for file in written} == {"s.csv", "s-left.csv", "s-right.csv", "s-negatives.csv"}
     assert all(len(pd.read_csv(file["file"])) == file["rows"] > 0 for file in written)
+
+
+@pytest.mark.parametrize("damage", ["UPDATE dataset_parts SET parquet = :junk", "DELETE FROM dataset_parts"])
+def test_a_damaged_dataset_is_named_and_does_not_stop_forgetting(each_engine, database_url, mobius, damage):
+    take(each_engine, *crowd(40))
+    building.build(each_engine, "d")
+    with writing(each_engine) as connection:
+        connection.execute(sa.text(damage), {"junk": b"PAR1"})
+    for command in (["train", "d"], ["dataset", "export", "d", "--out", "d.csv"], ["forget", "github:zq1ax", "--yes"]):
+        error = mobius("--db", database_url, *command, check=False).stderr
+        assert error.startswith("Error: The dataset d is damaged") and error.count("\n") == 1
+    mobius("--db", database_url, "dataset", "build", "d")
+    mobius("--db", database_url, "forget", "github:zq1ax", "--yes")
