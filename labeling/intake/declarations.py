@@ -2,13 +2,14 @@
 
 import logging
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from db.tables.schema import Link, Owner
+from db import bulk
+from db.tables.schema import Link, Owner, Target
 from labeling.identities import aliases, tombstones
 from labeling.identities.keys import LEAD_SITE, Ids, hashed, target_key
 from labeling.intake import runs, storing
@@ -27,6 +28,7 @@ class Taken:
     retracted: int
     leads: int
     dropped: dict[str, int]
+    excluded_runs: list[dict[str, int]] = field(default_factory=list)  # see `storing.take_over`
 
 
 def take_table(connection: sa.Connection, run: Run, values: pd.DataFrame, replace: bool = False) -> Taken:
@@ -47,7 +49,7 @@ def take_table(connection: sa.Connection, run: Run, values: pd.DataFrame, replac
 def as_links(values: pd.DataFrame) -> tuple[pd.DataFrame, Counter[str]]:
     """The values that name an account or a lead, each with its `target_id`, and the reasons for dropping the others."""
     if "home_page" in values:  # an address such as NAME.github.io is an account and a lead
-        both = values[values["home_page"] != ""]
+        both = values[(values["home_page"] != "") & (values["reason"] == "")]
         values = pd.concat([values, both.assign(lead=both["home_page"])]).drop(columns="home_page")
     kept = (values["reason"] == "").to_numpy()
     dropped = Counter({str(reason): count for reason, count in values.loc[~kept, "reason"].value_counts().items()})
@@ -78,12 +80,13 @@ def take(
         links = links[~unwanted]
     owners = owners[owners["id"].isin(links["owner_id"])]
 
+    excluded = [] if run.kind == "crawl" else storing.take_over(connection, run, links)
     new_links = storing.store(connection, run, owners, links)
     listed = sa.select(Owner.id).where(replaced) if replaced is not None else None
     retracted = 0 if listed is None else storing.retract(connection, Link.owner_id.in_(listed), keep=links)
     runs.count_drops(connection, run, dropped)
     leads = int(links["username"].isna().sum())
-    return Taken(len(owners), len(links) - leads, new_links, retracted, leads, dict((+dropped).most_common()))
+    return Taken(len(owners), len(links) - leads, new_links, retracted, leads, dict((+dropped).most_common()), excluded)
 
 
 def _owner_ids(source: str, links: pd.DataFrame) -> Ids:
@@ -106,6 +109,20 @@ def _forgotten(
     if not (found := tombstones.buried(connection, candidates)):
         return np.zeros(len(links), bool)
     buried = {canonical.get(target, target): personal for target, personal in found.items()}
-    persons = links.loc[links["target_id"].isin([target for target in buried if buried[target]]), "owner_id"].tolist()
+    persons = _rows_of_the_forgotten(connection, links, [target for target in buried if buried[target]])
     persons += [owner for owner, own in zip(owners["id"].tolist(), selves, strict=False) if own in buried]
     return (links["target_id"].isin(list(buried)) | links["owner_id"].isin(persons)).to_numpy()
+
+
+def _rows_of_the_forgotten(connection: sa.Connection, links: pd.DataFrame, personal: list[int]) -> list[int]:
+    """The owners who list a forgotten person's account, and so are taken to be that person.
+
+    Not so an owner who outlasted the forgetting, or who lists more accounts of some other identity.
+    """
+    counts = links.loc[links["target_id"].isin(personal), "owner_id"].value_counts()
+    theirs = links.loc[links["owner_id"].isin(counts.index), ["owner_id", "target_id"]].drop_duplicates()
+    known = sa.select(Target.id.label("target_id"), Target.identity).where(Target.identity.is_not(None))
+    living = bulk.fetch(connection, known.where(bulk.among(connection, Target.id, theirs["target_id"].to_numpy())))
+    most = theirs.merge(living).groupby(["owner_id", "identity"]).size().groupby("owner_id").max()
+    stored = set(connection.scalars(sa.select(Owner.id).where(bulk.among(connection, Owner.id, counts.index))))
+    return [owner for owner in counts.index.tolist() if owner not in stored and most.get(owner, 0) <= counts[owner]]

@@ -5,13 +5,12 @@ import pandas as pd
 import sqlalchemy as sa
 
 from db import bulk
-from db.tables.schema import Link, Owner, Target, now
+from db.tables.schema import Exclusion, Link, Owner, RunRow, Target, now
 from labeling.identities import numbering, settling
 from labeling.identities.keys import Ids
+from labeling.identities.settling import KEY
 from labeling.identities.trust import Fault, Mask, judge
 from labeling.intake.runs import Run
-
-KEY = ["owner_id", "target_id"]
 
 
 def store(connection: sa.Connection, run: Run, owners: pd.DataFrame, links: pd.DataFrame) -> int:
@@ -26,6 +25,22 @@ def store(connection: sa.Connection, run: Run, owners: pd.DataFrame, links: pd.D
     if len(links):
         _add(connection, run, links, owners.loc[known, "id"].to_numpy())
     return int(links["username"].count() + revived["username"].count())
+
+
+def take_over(connection: sa.Connection, run: Run, links: pd.DataFrame) -> list[dict[str, int]]:
+    """Make the links that a table lists again its own, where it corrects an excluded run: it leaves some of that out.
+
+    Returns each excluded `run` that it overlaps, the number of `links` in common, and whether it `corrected` that run.
+    """
+    excluded = sa.select(RunRow.id).join(Exclusion, Exclusion.run_id == RunRow.id).where(RunRow.source == run.source)
+    overlaps = []
+    for run_id in connection.scalars(excluded.order_by(RunRow.id)).all():
+        old = bulk.fetch(connection, sa.select(Link.owner_id, Link.target_id, Link.fault).where(Link.run_id == run_id))
+        if (again := pd.Index(_pair_keys(old)).isin(_pair_keys(links))).any():
+            if corrected := bool((old["fault"][~again] != Fault.RETRACTED).any()):
+                _change(connection, old.loc[again, KEY].assign(run_id=run.id))
+            overlaps.append({"run": run_id, "links": int(again.sum()), "corrected": corrected})
+    return overlaps
 
 
 def retract(connection: sa.Connection, condition: sa.ColumnElement[bool], keep: pd.DataFrame | None = None) -> int:
@@ -81,7 +96,7 @@ def _change(connection: sa.Connection, changes: pd.DataFrame) -> None:
 
 
 def _add(connection: sa.Connection, run: Run, links: pd.DataFrame, known_owners: Ids) -> None:
-    """A table's links are judged before they are written, so only those that touch stored ones are read back.
+    """A table's links are assessed before they are written, so only those that touch stored ones are read back.
 
     A spider's batches are small and touch each other, so they wait for the end of the crawl.
     """

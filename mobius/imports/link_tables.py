@@ -1,5 +1,6 @@
 """Reading a long or a wide table of links."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,17 +10,20 @@ import pandas as pd
 
 from labeling.sites import Account, is_website_label, read_value, read_values, site_named
 from mobius import MobiusError
+from mobius.imports.accepted import list_ids, unaccepted_rows
 from mobius.tables import read_table
-from mobius.tables.header import column_key, listed, rows_named
+from mobius.tables.cells import cell_text
+from mobius.tables.header import Wanted, column_key, listed, rows_named
 from mobius.tables.ids import ids_in
 
+FRAME = "the DataFrame"
 VALUE_COLUMNS = ("value", "url", "username")
 _FIGURE_OR_FLAG = r"(?i)\s*(?:-?(?:0|[1-9]\d*)(?:[.,]\d+)*[km]?|true|false|yes|no|y|n|x|n/?a|-)?\s*"
 
 
 @dataclass(frozen=True)
 class LinkTable:
-    """A file's values as `read_values` reads them, with the columns `owner` (from 0) and `row`."""
+    """A table's values as `read_values` reads them, with the columns `owner` (from 0) and `row`."""
 
     name: str
     shape: str
@@ -42,14 +46,23 @@ def named_sites(options: Sequence[str]) -> dict[str, str]:
     return sites
 
 
-def read_link_table(path: Path, sites: Mapping[str, str], sheet: str | None = None) -> LinkTable:
-    """The links in a file, which its columns show to be long or wide. `sites` comes from `named_sites`."""
+def read_link_table(
+    given: Path | pd.DataFrame, sites: Mapping[str, str], sheet: str | None = None, encoding: str | None = None
+) -> LinkTable:
+    """The links in a table, which its columns show to be long or wide. `sites` comes from `named_sites`."""
 
     def label_of(column: str) -> str | None:
         return sites.get(column_key(column)) or site_named(column) or ("website" if is_website_label(column) else None)
 
-    known = ("identity", "site", *VALUE_COLUMNS)
-    table = read_table(path, optional=known, recognise=label_of, sheet=sheet, sheet_option="--sheet")
+    known: Sequence[str] = ("identity", "site", *VALUE_COLUMNS)
+    if isinstance(given, pd.DataFrame):
+        path, table = FRAME, _as_text(given, known)
+    else:
+        path = os.fsencode(given).decode(errors="backslashreplace")  # a file's name need not be UTF-8
+        table = read_table(
+            given, optional=known, recognise=label_of, sheet=sheet, sheet_option="--sheet", encoding=encoding
+        )
+    table = table.drop(columns=list_ids(table))
     labels = {
         column: label
         for column in table.columns
@@ -57,7 +70,7 @@ def read_link_table(path: Path, sites: Mapping[str, str], sheet: str | None = No
     }
     value_columns = [column for column in VALUE_COLUMNS if column in table and column not in labels]
     has_site_columns = bool(set(labels) - {"site"})
-    is_long = "value" in value_columns or (value_columns and ("site" in table or not has_site_columns))
+    is_long = "value" in value_columns or (bool(value_columns) and ("site" in table or not has_site_columns))
     if not (("identity" in table) if is_long else has_site_columns):
         lacks = "'identity'" if is_long else "'value'" if "identity" in table else "of links"
         raise MobiusError(
@@ -67,10 +80,21 @@ def read_link_table(path: Path, sites: Mapping[str, str], sheet: str | None = No
     if table.empty:
         raise MobiusError(f"{path} has a header but no rows. Check that it is the right file.")
     if is_long:
-        skipped = [column for column in table.columns if column not in known]
-        return LinkTable(str(path), "long", _long_values(path, table, value_columns), skipped=skipped)
-    skipped = [column for column in table.columns if column not in labels and column != "identity"]
-    return LinkTable(str(path), "wide", _wide_values(table, labels), list(labels), skipped)
+        shape, values, labels, used = "long", _long_values(path, table, value_columns), {}, known
+    else:
+        shape, values, used = "wide", _wide_values(table, labels), (*labels, "identity")
+    values["reason"] = values["reason"].mask(values["row"].isin(unaccepted_rows(table, is_long)), "link not accepted")
+    return LinkTable(path, shape, values, list(labels), [column for column in table.columns if column not in used])
+
+
+def _as_text(frame: pd.DataFrame, known: Sequence[str]) -> pd.DataFrame:
+    """As `read_table` would give it, with rows numbered from 0."""
+    names = Wanted(FRAME, optional=known).names([str(name) for name in frame.columns])
+    table = {}
+    for name, (_, cells) in zip(names, frame.reset_index(drop=True).items(), strict=True):
+        is_plain = cells.dtype == "str" or cells.dtype.kind in "iu"
+        table[name] = (cells if is_plain else cells.astype(object).map(cell_text, na_action="ignore")).astype("str")
+    return pd.DataFrame(table).fillna("")
 
 
 def _holds_figures(cells: pd.Series) -> bool:
@@ -78,7 +102,7 @@ def _holds_figures(cells: pd.Series) -> bool:
     return bool(cells.str.fullmatch(_FIGURE_OR_FLAG).all() and (cells != "").sum() > 2)
 
 
-def _long_values(path: Path, table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+def _long_values(path: str, table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """Where a row has both a URL and a username, the first that names an account counts."""
     labels = table["site"] if "site" in table else pd.Series("", table.index)
     values = read_values(table[columns[0]], labels, own_sites=True)

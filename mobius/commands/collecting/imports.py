@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+from labeling.counts import counted
 from mobius import terminal
-from mobius.commands.options import Json, database_url
+from mobius.commands.options import Encoding, Json, database_url
+from mobius.commands.suspect_runs import warn_of
 
 app = typer.Typer()
 
@@ -27,6 +29,7 @@ def import_links(
         typer.Option(metavar="COLUMN[=SITE]", help="A column of a wide table that holds handles. May be repeated."),
     ] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    encoding: Encoding = None,
     registry: Annotated[
         str | None, typer.Option(metavar="NAME|all", help="A public registry: congress, dboes or brands.")
     ] = None,
@@ -35,7 +38,8 @@ def import_links(
     """Take in links from tables or a public registry.
 
     A long table has the columns identity, site and value. A wide one has a row per owner and a column per site.
-    Tables are CSV, TSV, xlsx, JSON Lines or Parquet. Importing the same links again changes nothing.
+    Tables are CSV, TSV, xlsx, JSON or Parquet. Importing the same links again changes nothing. Of a result of `match`
+    or `resolve`, only the accepted links are taken.
 
     \b
     Examples:
@@ -50,8 +54,8 @@ def import_links(
         context.fail("--replace needs --source, so that it retracts only that source's links.")
     if not files and not registry:
         context.fail("There is nothing to import. Give a FILE or --registry.")
-    if registry and (len(files) > 1 or site or sheet):
-        context.fail("--registry takes at most one FILE, and neither --site nor --sheet.")
+    if registry and (len(files) > 1 or site or sheet or encoding):
+        context.fail("--registry takes at most one FILE, and no --site, --sheet or --encoding.")
 
     from mobius.imports.taking import import_registries, import_tables
 
@@ -60,12 +64,15 @@ def import_links(
         reports = import_registries(url, registry.lower(), *files, source=source, replace=replace)
     else:
         paths = [Path(file) for file in files]
-        reports = [import_tables(url, paths, source=source, replace=replace, sites=site or (), sheet=sheet)]
+        reports = [
+            import_tables(url, paths, source=source, replace=replace, sites=site or (), sheet=sheet, encoding=encoding)
+        ]
     if as_json:
         terminal.say_json({"runs": reports} if registry else reports[0])
-        return
-    for report in reports:
-        _say_report(report)
+    else:
+        for report in reports:
+            _say_report(report)
+    warn_of(reports[-1]["suspect_runs"])
 
 
 def _say_report(report: dict[str, Any]) -> None:
@@ -74,6 +81,14 @@ def _say_report(report: dict[str, Any]) -> None:
         f"Links: {report['links']:,} ({report['new_links']:,} new). Leads: {report['leads']:,}."
         + (f" Retracted: {report['retracted']:,}." if report["retracted"] else "")
     )
+    for old in report["excluded_runs"]:
+        links = counted(old["links"], "link")
+        terminal.say(
+            f"{links} of excluded run {old['run']} count again. Its other links stay excluded."
+            if old["corrected"]
+            else f"{links} stay excluded: nothing of run {old['run']} was corrected. "
+            f"To trust them: mobius exclude --run {old['run']} --undo"
+        )
     if "credit" in report:
         terminal.say(f"Credit: {report['credit']} ({report['terms']}).")
     files = report.get("files", [])

@@ -55,8 +55,8 @@ def exclude(
 ) -> None:
     """Stop trusting a run, a host or one link.
 
-    Nothing is deleted, and an exclusion outlasts later imports and crawls. `mobius stats` lists the runs. Without
-    options, the exclusions in force are listed.
+    Nothing is deleted, and an exclusion outlasts later crawls and imports. Only a corrected file makes a run's links
+    count again. `mobius stats` lists the runs. Without options, the exclusions in force are listed.
 
     \b
     Examples:

@@ -1,10 +1,12 @@
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from db.engine import open_database
+from mobius.imports.taking import import_tables
 from mobius.tables import write_table
 from mobius.tables.writing import EXTENSIONS
 
@@ -111,3 +113,55 @@ def test_a_column_of_figures_or_ticks_is_no_site_unless_it_is_named(mobius):
     assert set().union(*identities()) == {"github:zorblat", "github:007", "github:42"}
     mobius("import", "links.csv", "--site", "X")
     assert frozenset({"github:007", "twitter:2"}) in identities()
+
+
+def test_a_file_name_need_not_be_utf8(mobius, database_url):
+    mobius("--db", database_url, "import", saved(LONG, "caf\udce9.csv"))
+    assert identities(database_url) == ACCOUNTS
+    assert "caf\\xe9.csv" in mobius("--db", database_url, "stats").stdout
+
+
+def test_a_data_frame_is_read_as_its_file_would_be():
+    long = pd.DataFrame({"Identity": [1.0, 1.0, None], "SITE": ["github", "x", None], "value": ["007", "1e5", None]})
+    wide = pd.DataFrame({"Our Forum": ["NaN"], "DEV": [True], "age": [41]}, ["a"])
+    import_tables("mobius.db", [long, wide], sites=["our forum"])
+    assert identities() == ACCOUNTS
+
+
+def test_only_the_accepted_links_of_a_match_result_are_taken(mobius, database_url):
+    cases = [
+        *(("", "match", True), ("Yes", "review", True), ("y", "rejected", True), ("", "review", False)),
+        *(("no", "match", False), ("unsure", "match", False), ("", "rejected", False), ("hm", "match", False)),
+    ]
+    rows = [f"{n},{n},zq{n}a,zq{n}b,Zelda Quorn,{case[0]},0.9,{case[1]}\n" for n, case in enumerate(cases)]
+    header = "left_id,right_id,left_username,right_username,left_name,Verdict,probability,decision\n"
+    sites = ["--site", "left_username=github", "--site", "right_username=twitter"]
+    printed = mobius("--db", database_url, "import", saved(header + "".join(rows)), *sites).stdout
+    assert identities(database_url) == {frozenset({f"github:zq{n}a", f"twitter:zq{n}b"}) for n in range(3)}
+    assert re.search(r"link not accepted +10 +5, 6, 7", printed)
+
+
+def test_an_open_question_of_resolve_is_no_link(mobius):
+    text = "left_list,right_list,github,twitter,verdict,probability\na,b,zq1a,zq1b,,0.6\na,b,zq2a,zq2b,yes,0.6\n"
+    mobius("import", saved(text))
+    assert identities() == {frozenset({"github:zq2a", "twitter:zq2b"})}
+
+
+def test_a_decision_of_the_users_own_leaves_out_no_row(mobius):
+    mobius("import", saved("github,twitter,decision\n007,1e5,approved\n"))
+    assert identities() == {frozenset({"github:007", "twitter:1e5"})}
+
+
+def test_a_corrected_file_counts_after_its_run_was_excluded(mobius, database_url, monkeypatch):
+    monkeypatch.setenv("MOBIUS_DB", database_url)
+    bad = "github,twitter\nann-q,ann_q\nbea-q,bea_q\ncyd-q,wrong\n"
+    mobius("import", saved(bad))
+    mobius("exclude", "--run", 1)
+    assert "6 links stay excluded" in mobius("import", saved(bad)).stdout
+    assert identities(database_url) == set()
+
+    assert "4 links of excluded run 1 count again" in mobius("import", saved(bad.replace("wrong", "cyd_q"))).stdout
+    sound = {frozenset({f"github:{name}-q", f"twitter:{name}_q"}) for name in ("ann", "bea", "cyd")}
+    assert identities(database_url) == sound
+    assert "2 links stay excluded" in mobius("import", saved(bad)).stdout
+    assert identities(database_url) == sound
