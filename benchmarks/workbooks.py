@@ -1,6 +1,7 @@
-"""Reading and writing xlsx, beside pandas with its fastest engines."""
+"""Reading and writing xlsx, beside pandas."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -38,9 +39,11 @@ def read(size: int) -> Callable[[], object]:
     return lambda: read_table(path)
 
 
-def read_with_pandas(size: int) -> Callable[[], object]:
+def read_with_pandas(engine: str, size: int) -> Callable[[], object] | None:
+    if engine == "openpyxl" and size == SIZES[2]:
+        return None
     path = workbook(size)
-    return lambda: pd.read_excel(path, dtype=str, keep_default_na=False, engine="calamine")
+    return lambda: pd.read_excel(path, dtype=str, keep_default_na=False, engine=engine)
 
 
 ROWS = [
@@ -59,7 +62,10 @@ ROWS = [
         sizes=SIZES,
         unit="rows",
         ours={"Python": read},
-        peers=[Peer("pandas with calamine", read_with_pandas, faster=2)],
+        peers=[
+            Peer("pandas with openpyxl", partial(read_with_pandas, "openpyxl"), faster=2),
+            Peer("pandas with calamine, which is our parser too", partial(read_with_pandas, "calamine"), within=1),
+        ],
         growth=12,
     ),
 ]

@@ -1,9 +1,9 @@
 """Writing a file or a folder so that it appears whole or not at all."""
 
-import fcntl
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -36,8 +36,8 @@ def whole_folder(path: Path | str) -> Iterator[Path]:
         yield temporary
         files = sorted(temporary.iterdir())
         for file in files:
-            _copy_permissions(target / file.name, file)
             _flush(file)
+            _copy_permissions(target / file.name, file)
         if exists:
             for file in files:
                 file.replace(target / file.name)
@@ -51,11 +51,11 @@ def _part(path: Path | str, folder: Path, create: Callable[[Path], None]) -> Ite
     temporary = folder / f".mobius-{secrets.token_hex(6)}.part"
     try:
         for other in folder.glob(".mobius-*.part"):
-            with suppress(OSError), _locked(other, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            with suppress(OSError), _locked(other, alone=True):
                 _remove(other)
         try:
             create(temporary)
-            with _locked(temporary, fcntl.LOCK_SH):
+            with _locked(temporary, alone=False):
                 yield temporary
         finally:
             _remove(temporary)
@@ -65,10 +65,15 @@ def _part(path: Path | str, folder: Path, create: Callable[[Path], None]) -> Ite
 
 
 @contextmanager
-def _locked(path: Path, operation: int) -> Iterator[None]:
+def _locked(path: Path, alone: bool) -> Iterator[None]:
+    if sys.platform == "win32":  # which has no such locks, and refuses to remove a file that is open
+        yield
+        return
+    import fcntl
+
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, operation)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
         yield
     finally:
         os.close(descriptor)
@@ -85,11 +90,11 @@ def _copy_permissions(old: Path, new: Path) -> None:
     if old.is_file():
         status = old.stat()
         for owner in (-1, status.st_uid):
-            with suppress(PermissionError):
+            with suppress(OSError, AttributeError):
                 os.chown(new, owner, status.st_gid)
         shutil.copymode(old, new)
 
 
 def _flush(path: Path) -> None:
-    with path.open("rb") as written:
+    with path.open("rb+") as written:
         os.fsync(written.fileno())

@@ -16,18 +16,18 @@ _LINE_BY_LINE = (".csv", ".tsv", ".jsonl")
 
 
 class FileCells:
-    """The named CSV files of a folder as text, or one file under the name "". A file is saved in our own layout."""
+    """The named CSV files of a folder as text, or one file named `alone`. Each is saved in our own layout."""
 
-    def __init__(self, path: Path, columns: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, path: Path, columns: Mapping[str, Sequence[str]], alone: str) -> None:
         if path.is_dir():
-            self.tables = read_sheets(path, {name: names for name, names in columns.items() if name})
+            self.tables = read_sheets(path, {name: names for name, names in columns.items() if name != alone})
             self._paths = {name: path / f"{name}.csv" for name in self.tables}
         else:
-            self.tables, self._paths = {"": read_table(path, optional=columns[""])}, {"": path}
+            self.tables, self._paths = {alone: read_table(path, optional=columns[alone])}, {alone: path}
         self.files = list(self._paths.values())
         self._saved = dict(self.tables)
         if not path.is_dir() and path.suffix.lower() not in (".csv", ".tsv"):
-            self._saved[""] = read_table(path, keep_types=True).set_axis(self.tables[""].columns, axis=1)
+            self._saved[alone] = read_table(path, keep_types=True).set_axis(self.tables[alone].columns, axis=1)
         self._pieces = {
             name: [self._lines(name, table, start) for start in range(0, len(table), PIECE_ROWS)]
             for name, table in self._saved.items()

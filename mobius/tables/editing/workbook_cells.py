@@ -28,17 +28,19 @@ _CELL = re.compile(rb'<c\b([^>]*? r="([A-Z]+)\d+"[^>]*?)(?:/>|>.*?</c>)', re.DOT
 
 
 class WorkbookCells:
-    """The named sheets of a workbook as text. Under the name "" stands its one table, if it has none of the others."""
+    """The named sheets of a workbook as text. If it has fewer than two of them, its one table is named `alone`."""
 
-    def __init__(self, path: Path, columns: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, path: Path, columns: Mapping[str, Sequence[str]], alone: str) -> None:
         self.files = [path]
         self.tables: dict[str, pd.DataFrame] = {}
         self.sheets: dict[str, str] = {}
         self._letters: dict[tuple[str, str], str] = {}
         with opened(str(path)) as source:
             present = {column_key(name): name for name in sheet_names(source)}
-            named = {name: present[column_key(name)] for name in columns if column_key(name) in present}
-            for name, sheet in named.items() if len(named) > 1 else [("", None)]:
+            named = {
+                name: present[column_key(name)] for name in columns if name != alone and column_key(name) in present
+            }
+            for name, sheet in named.items() if len(named) > 1 else [(alone, None)]:
                 wanted = Wanted(str(path), optional=columns[name], sheet=sheet)
                 self.sheets[name], grid = sheet_cells(source, wanted)
                 if layout := grid_layout(grid, wanted):

@@ -58,18 +58,24 @@ def fitting_sheet(grids: Mapping[str, Grid], wanted: Wanted) -> str | None:
 
 def sheet_cells(source: Source, wanted: Wanted) -> tuple[str, Grid]:
     """The name and cells of the named sheet, or else of the only one that looks like the wanted table."""
-    names = wanted.chosen(sheet_names(source), "sheet") if wanted.sheet else sheet_names(source, hidden=False)
     with _book(source) as book:
+        shown = _worksheets(book)
+        names = wanted.chosen(list(shown), "sheet") if wanted.sheet else [name for name in shown if shown[name]]
         grids = {name: _grid(book, name, source) for name in names}
     name = fitting_sheet(grids, wanted)
     return ("", []) if name is None else (name, _with_leading_zeros(grids[name], name, source))
 
 
-def sheet_names(source: Source, hidden: bool = True) -> list[str]:
+def sheet_names(source: Source) -> list[str]:
     """The worksheets, in their order."""
     with _book(source) as book:
-        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    return [sheet.name for sheet in sheets if hidden or sheet.visible == SheetVisibleEnum.Visible]
+        return list(_worksheets(book))
+
+
+def _worksheets(book: CalamineWorkbook) -> dict[str, bool]:
+    """Whether each is visible."""
+    sheets = (sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
+    return {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
 
 
 @contextmanager
@@ -101,8 +107,12 @@ def _column(cells: Sequence[Any], name: str, wanted: Wanted) -> pa.Array:
     """A spreadsheet keeps 15 digits of a number, so a longer one that ends in a zero was rounded."""
     if wanted.keeps_type(name):
         return column_of(cells, keep_type=True)
-    if set(map(type, cells)) <= {str}:
+    kinds = set(map(type, cells))
+    if kinds <= {str}:
         return pa.array(cells, TEXT)
+    if kinds <= {int, float} and np.abs(numbers := np.array(cells, float)).max() < 1e15:
+        distinct, codes = np.unique(numbers, return_inverse=True)
+        return column_of(distinct.tolist()).take(codes)
     long = {cell for cell in cells if type(cell) in (int, float) and abs(cell) >= 1e15}
     if long and all(cell % 10 == 0 or abs(cell) >= 2**53 for cell in long):
         remedy = "Export the list again as CSV, or with that column as text."

@@ -57,7 +57,7 @@ def saved_with_a_title_and_no_blank_cells(path):
 def test_every_row_of_a_workbook_can_be_changed_whoever_saved_it(save):
     write_sheets({"people": Sheet(TABLE[["id"]]), "review": Sheet(TABLE, {"verdict": ["yes"]})}, "t.xlsx")
     save("t.xlsx")
-    cells = WorkbookCells(Path("t.xlsx"), COLUMNS)
+    cells = WorkbookCells(Path("t.xlsx"), COLUMNS, "")
     rows = cells.tables["review"].index
     assert cells.write({("review", row, "verdict"): f"<{name}>" for row, name in zip(rows, TABLE["id"], strict=True)})
     assert cells.write({("review", rows[0], "verdict"): ""})
@@ -70,7 +70,7 @@ def test_every_row_of_a_workbook_can_be_changed_whoever_saved_it(save):
 def test_other_formats_change_as_if_written_whole(extension):
     path = Path(f"t{extension}")
     write_table(TABLE, path)
-    cells = FileCells(path, COLUMNS)
+    cells = FileCells(path, COLUMNS, "")
     for position in (0, 70, 299):
         cells.write({("", cells.tables[""].index[position], "verdict"): "yes"})
     expected = TABLE.assign(verdict=["yes" if k in (0, 70, 299) else "" for k in range(300)])
