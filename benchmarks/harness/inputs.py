@@ -20,7 +20,7 @@ Maker = Callable[[int], pd.DataFrame]
 @cache
 def _folder() -> Path:
     """Named after the seed and the generator's source, so that a change in either makes new inputs."""
-    sources = [Path(__file__), *sorted(Path(training.__file__).with_name("invented").glob("*.*"))]
+    sources = [Path(__file__), *sorted(Path(training.__file__).with_name("synthetic").glob("*.*"))]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
     return user_cache_path("mobius") / "benchmarks" / f"{SEED}-{digest}"
 

@@ -1,5 +1,8 @@
-"""Linking two lists of usernames: shortlist, weigh, let rivals compete, decide."""
+"""The one engine behind `match` and `resolve`: read the fields, block, weigh, let rivals compete, cluster, decide."""
 
+from training.matching.clustering import resolve
 from training.matching.linking import link
+from training.matching.records import Linkage, Records
+from training.matching.two_lists import match
 
-__all__ = ["link"]
+__all__ = ["Linkage", "Records", "link", "match", "resolve"]

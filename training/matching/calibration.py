@@ -1,57 +1,75 @@
-"""Making a model's weights honest for the two lists at hand, without labels.
+"""Making a model's weights honest for the lists at hand, without labels.
 
-Most false pairs give themselves away, because one of their owners has a far better partner. They show how high
+Most false pairs give themselves away, because one of their members has a far better partner. They show how high
 false pairs score in these lists. Where they score higher than the weights allow, the weights are lowered.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from training.matching.rivals import Contest, link_odds
+from training.matching.rivals import Graph, link_odds
 
+Floats = NDArray[np.float64]
 REFITS, QUICK_ROUNDS, ROUNDS = 5, 12, 40
 # Only pairs near the decision are fitted, as log ratios above the log of the lists' length. Further up, a rival
 # is usually the same person listed twice, which says nothing of the model.
 LOWEST, HIGHEST = -3.0, 4.0
-TRUST = np.diag([30.0, 3.0])  # precision of the belief that the slope and the level need no correction
+PRIOR_PRECISION = np.diag([30.0, 3.0])  # of the belief that the slope and the intercept need no correction
 # Even so, real lists hold relatives and namesakes that no model expects. Chosen on validation identities.
-CAUTION = 0.75
+TEMPERING = 0.75
+USUALLY_UNEQUAL = 0.15  # at least this share of the links between ordinary lists has no value in common
 
 
-def contenders(weights: NDArray[np.float64], longer: int) -> NDArray[np.bool_]:
-    """Which pairs weigh enough to be a link, or a rival that matters, between lists of up to `longer` owners."""
-    return np.asarray(weights > max(np.log2(longer) - 9, 1))
+class Correction(NamedTuple):
+    """A line through the log ratios near `level`, and a further shift for pairs that have no value in common."""
+
+    level: float
+    slope: float = 1.0
+    intercept: float = 0.0
+    unequal: float = 0.0
+
+    def log_ratios(self, weights: Floats, equal: NDArray[np.bool_]) -> Floats:
+        """The corrected natural log ratios of weights in bits."""
+        stated = weights * np.log(2)
+        shift = np.minimum((self.slope - 1) * (stated - self.level).clip(LOWEST, HIGHEST) + self.intercept, 0)
+        return np.asarray(stated + shift + self.unequal * ~equal)
 
 
-def probabilities(
-    contest: Contest, weights: NDArray[np.float64], known: NDArray[np.float64] | float = 0.0
-) -> NDArray[np.float64]:
-    """The chance that each pair is a link. `known` is infinite for a sure link, and minus that for a sure non-link.
+def least_weight(longest: int) -> float:
+    """What a pair must weigh to be a link, or a rival that matters, among lists of up to that length."""
+    return max(float(np.log2(max(longest, 1))) - 9, 1)
 
-    The fit ignores it: a reviewer settles the doubtful links, and without them the rest looks worse than it is.
-    """
-    level = np.log(max(contest.lefts, contest.rights))
-    stated = weights * np.log(2) - level
+
+def fitted_correction(graph: Graph, weights: Floats, equal: NDArray[np.bool_]) -> Correction:
+    """Fit it before verdicts apply: a reviewer settles the doubtful links, without which the rest looks worse."""
+    correction = Correction(float(np.log(graph.lists[:, :2].max(initial=1))))
+    stated = weights * np.log(2) - correction.level
     near = (stated > LOWEST) & (stated < HIGHEST)
-    line, corrected = np.array([1.0, 0.0]), stated
     for _ in range(REFITS):
-        odds, links = link_odds(contest, corrected + level, QUICK_ROUNDS)
-        base_rate = np.log(links / min(contest.lefts, contest.rights))
-        line = _refitted(line, stated[near], odds[near] / (1 + odds[near]), base_rate)
-        corrected = stated + np.minimum((line[0] - 1) * stated.clip(LOWEST, HIGHEST) + line[1], 0)
-    odds, _ = link_odds(contest, corrected + level + known, ROUNDS)
-    odds = np.minimum(odds, odds**CAUTION)
+        odds, links = link_odds(graph, correction.log_ratios(weights, equal), QUICK_ROUNDS)
+        chances = odds / (1 + odds)
+        base_rates = np.log(links / graph.lists[:, :2].prod(axis=1).clip(1)) + correction.level
+        line = _refitted(np.array(correction[1:3]), stated[near], chances[near], base_rates[graph.kinds[near]])
+        unequal = (chances[~equal].sum() + 1) / (chances.sum() + 1) / USUALLY_UNEQUAL
+        correction = Correction(correction.level, line[0], line[1], min(float(np.log(unequal)), 0))
+    return correction
+
+
+def probabilities(graph: Graph, log_ratios: Floats, rounds: int = ROUNDS) -> Floats:
+    """The chance that each pair is a link."""
+    odds, _ = link_odds(graph, log_ratios, rounds)
+    odds = np.minimum(odds, odds**TEMPERING)
     return odds / (1 + odds)
 
 
-def _refitted(
-    line: NDArray[np.float64], stated: NDArray[np.float64], chances: NDArray[np.float64], offset: float
-) -> NDArray[np.float64]:
-    """A logistic regression of the chances on the stated ratios, with an offset and a prior, by Newton's method."""
+def _refitted(line: Floats, stated: Floats, chances: Floats, offsets: Floats) -> Floats:
+    """A logistic regression of the chances on the stated ratios, with offsets and a prior, by Newton's method."""
     inputs = np.column_stack([stated, np.ones_like(stated)])
     for _ in range(4):
-        expected = 0.5 + 0.5 * np.tanh((inputs @ line + offset) / 2)
-        curvature = (inputs.T * expected * (1 - expected)) @ inputs + TRUST
-        step = np.linalg.solve(curvature, inputs.T @ (chances - expected) - TRUST @ (line - [1, 0]))
+        expected = 0.5 + 0.5 * np.tanh((inputs @ line + offsets) / 2)
+        curvature = (inputs.T * expected * (1 - expected)) @ inputs + PRIOR_PRECISION
+        step = np.linalg.solve(curvature, inputs.T @ (chances - expected) - PRIOR_PRECISION @ (line - [1, 0]))
         line = np.maximum(line + step / max(1, np.abs(step).max()), [0.1, -np.inf])
     return line

@@ -1,25 +1,27 @@
-"""Choosing which links to accept and which to offer for review."""
+"""Choosing which links to accept, so that together they meet a precision."""
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
+
+from db.errors import MobiusError
 
 PLAUSIBLE = 0.03  # the least probability worth a person's glance
-LIKELY = 0.6  # the least at which a link is accepted, however sure the others are
+LIKELY = 0.7  # the least at which a link is accepted, however sure the others are
 
 
-def decided(links: pd.DataFrame, precision: float, many_to_one: bool) -> pd.DataFrame:
-    """The plausible links (`row`, `column`, `weight`, `probability`), best first, with their `decision`.
+def check_precision(precision: float) -> None:
+    """Refuse a precision that no result could be held to."""
+    if not 0 < precision < 1:
+        raise MobiusError(f"The precision {precision:g} is not a share between 0 and 1. Give one such as 0.99.")
 
-    The longest run of the best whose mean probability meets `precision` is accepted. Their rivals are dropped.
+
+def accepted_count(
+    chances: NDArray[np.float64], precision: float, pairs: NDArray[np.int64] | int = 1, margin: float = 0.0
+) -> int:
+    """The length of the longest run of falling chances whose mean meets the precision.
+
+    A link counts as the `pairs` of members that it joins. `margin` is how many mistakes earlier links left room for.
     """
-    links = links.sort_values(["probability", "weight", "row", "column"], ascending=[False, False, True, True])
-    ends = ["row"] if many_to_one else ["row", "column"]
-    first = ~np.any([links[end].duplicated() for end in ends], axis=0)
-    chances = links["probability"].to_numpy()
-    likely = chances[first & (chances >= LIKELY)]
-    meets = np.cumsum(likely) >= precision * np.arange(1, len(likely) + 1)
-    meets &= np.diff(likely, append=0) != 0  # equal links stand or fall together
-    accepted = first & (chances >= likely[meets].min(initial=np.inf))
-    taken = np.any([links[end].isin(links[end][accepted]) for end in ends], axis=0)
-    links["decision"] = np.where(accepted, "match", "review")
-    return links.take(np.flatnonzero(accepted | ~taken))
+    meets = (margin + np.cumsum((chances - precision) * pairs) >= 0) & (chances >= LIKELY)
+    meets &= np.diff(chances, append=0) != 0  # equal links stand or fall together
+    return int(np.flatnonzero(meets).max(initial=-1)) + 1

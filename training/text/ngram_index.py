@@ -1,10 +1,11 @@
-"""Finding, for each owner of one list, the few owners of another that are worth scoring.
+"""Finding, for each name, the few others that are most like it.
 
-An inverted index holds each name's stretches of 3 symbols and of 5 and 8 letters, and its bag of letters. A query
+An inverted index holds each name's n-grams of 3 symbols and of 5 and 8 letters, and its bag of letters. A query
 reads its rarest keys first and stops at a fixed budget, so the time per name does not grow with the lists. The names
-that share most are then ranked by sketches, which see the initials and abbreviations that long stretches miss.
+that share most are then ranked by sketches, which see the initials and abbreviations that long n-grams miss.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from training.text.letters import FIRST_DIGIT, LONGEST, START, Letters, NameSets
 BUDGET = 1_500  # index entries that one query may read
 FINALISTS = 64  # of those, how many are compared by their sketches, with any that tie
 HIGH_SCORE = 255
-BAG = 5  # the same bag of letters counts as this many stretches
+BAG = 5  # the same bag of letters counts as this many n-grams
 MOST_KEYS = 3 * LONGEST + 1
 QUERIES_PER_CHUNK = 4_096
 MIX = 0x2545F4914F6CDD1D
@@ -32,32 +33,66 @@ class Index(NamedTuple):
     sketches: NDArray[np.int64]
 
 
+class Queries(NamedTuple):
+    """Names to look up. A row of `own` has the start and stop of the asker's own entries, and of those of its list."""
+
+    names: NDArray[np.int32]
+    askers: NDArray[np.int64]
+    own: NDArray[np.int32]
+
+    def chunks(self) -> Iterator["Queries"]:
+        """A few thousand at a time."""
+        for start, stop in spans(len(self.names), QUERIES_PER_CHUNK):
+            yield Queries(self.names[start:stop], self.askers[start:stop], self.own[start:stop])
+
+
 def shortlist(
     letters: Letters, left: NameSets, right: NameSets, size: int, workers: Workers = threads
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Sorted pairs of a left and a right owner, in which either is among the `size` most like the other."""
+    """Sorted pairs of a left and a right set, in which either is among the `size` most like the other."""
     found: list[NDArray[np.int64]] = []
     indexes = list(threads(_index, letters, [right.names, left.names]))
     sides = (left, left.numbers().astype(np.int64) << 32), (right, right.numbers().astype(np.int64))
     for index, (asking, askers), (answering, answers) in zip(indexes, sides, sides[::-1], strict=True):
         if len(asking.names) > 50 * len(answering.names):
             continue  # the short list's own search finds its partners; the long list's would add only weak rivals
-        chunks = ((asking.names[a:b], askers[a:b]) for a, b in spans(len(askers), QUERIES_PER_CHUNK))
-        found += workers(_ask, (letters, index, answers, size), chunks)
-    keys = np.concatenate(found)
-    del found
+        queries = Queries(asking.names, askers, np.zeros((len(askers), 4), np.int32))
+        found += workers(_ask, (letters, index, answers, size), queries.chunks())
+    return _sorted_pairs(found)
+
+
+def neighbours(
+    letters: Letters,
+    names: NDArray[np.int32],
+    members: NDArray[np.int32],
+    lists: NDArray[np.int64],
+    size: int,
+    workers: Workers = threads,
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Pairs of positions in `names`: each with the `size` most like it that other members hold.
+
+    `members` and `lists` say whose each name is, and both rise. Names from other lists are preferred.
+    """
+    own = [np.searchsorted(group, group, side) for group in (members, lists) for side in ("left", "right")]
+    own[3] = own[3] * (own[3] - own[2] < len(names))
+    each = np.arange(len(names), dtype=np.int64)
+    queries = Queries(names, each << 32, np.column_stack(own).astype(np.int32))
+    return _sorted_pairs(list(workers(_ask, (letters, _index(letters, names), each, size), queries.chunks())))
+
+
+def _sorted_pairs(found: list[NDArray[np.int64]]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    keys = np.concatenate([np.zeros(0, np.int64), *found])
+    found.clear()
     keys.sort()
     keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
-def _ask(
-    shared: tuple[Letters, Index, NDArray[np.int64], int], queries: tuple[NDArray[np.int32], NDArray[np.int64]]
-) -> NDArray[np.int64]:
-    """The pairs that some names find, each with the left owner in its upper half and the right one in its lower."""
-    (letters, index, answers, size), (names, askers) = shared, queries
-    best = _search(letters, index, names, size)
-    return np.asarray(askers[:, None] | answers[best])[best >= 0]
+def _ask(shared: tuple[Letters, Index, NDArray[np.int64], int], queries: Queries) -> NDArray[np.int64]:
+    """The pairs that some names find, each as the two halves of one number."""
+    letters, index, answers, size = shared
+    best = _search(letters, index, queries.names, queries.own, size)
+    return np.asarray(np.repeat(queries.askers, (best >= 0).sum(axis=1)) | answers[best[best >= 0]])
 
 
 @inline
@@ -163,16 +198,23 @@ def _read(
 
 @inline
 def _finalists(
-    scores: NDArray[np.uint16], touched: NDArray[np.uint32], seen: int, tally: NDArray[np.int32], out: NDArray[np.int64]
+    scores: NDArray[np.uint16],
+    touched: NDArray[np.uint32],
+    seen: int,
+    own: NDArray[np.int32],
+    tally: NDArray[np.int32],
+    out: NDArray[np.int64],
 ) -> int:
     """Write the best entries, each under its score, and count them. Leaves the scores at zero."""
     tally[:] = 0
     for k in range(seen):
-        score = scores[touched[k]]
-        out[k], scores[touched[k]] = signed(score) << 32 | signed(touched[k]), 0
-        tally[np.uint64(min(signed(score), HIGH_SCORE))] += 1
+        entry, score = signed(touched[k]), signed(scores[touched[k]])
+        score -= (score >> 2) * ((entry >= own[2]) & (entry < own[3]))
+        score *= (entry < own[0]) | (entry >= own[1])
+        out[k], scores[touched[k]] = score << 32 | entry, 0
+        tally[np.uint64(min(score, HIGH_SCORE))] += 1
     least, count = HIGH_SCORE + 1, 0
-    while least > 0 and count < FINALISTS:
+    while least > 1 and count < FINALISTS:
         least, count = least - 1, count + tally[least - 1]
     count = 0
     for k in range(seen):
@@ -182,7 +224,9 @@ def _finalists(
 
 
 @kernel
-def _search(letters: Letters, index: Index, names: NDArray[np.int32], size: int) -> NDArray[np.int32]:
+def _search(
+    letters: Letters, index: Index, names: NDArray[np.int32], own: NDArray[np.int32], size: int
+) -> NDArray[np.int32]:
     """The best `size` entries for each name, padded with -1."""
     found = np.full((len(names), size), -1, np.int32)
     scores, touched = np.zeros(len(index.sketches), np.uint16), np.empty(BUDGET + 1, np.uint32)
@@ -190,7 +234,10 @@ def _search(letters: Letters, index: Index, names: NDArray[np.int32], size: int)
     keys, best = np.empty(MOST_KEYS, np.int64), np.empty(size, np.int64)
     for query in range(len(names)):
         seen = _read(index, keys, _keys(letters, names[query], len(index.starts) - 2, keys), scores, touched)
-        count, (pairs, used) = _finalists(scores, touched, seen, tally, ranks), _sketch(letters, names[query])
+        count, (pairs, used) = (
+            _finalists(scores, touched, seen, own[query], tally, ranks),
+            _sketch(letters, names[query]),
+        )
         for k in range(count):
             entry = np.uint32(ranks[k])
             score = (ranks[k] >> 32) + _likeness(pairs, used, index.sketches[entry, 0], index.sketches[entry, 1])

@@ -1,0 +1,1 @@
+"""Weighing two members by all their fields, and saying why."""

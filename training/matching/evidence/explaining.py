@@ -1,0 +1,149 @@
+"""Saying which fields of two members agree and which do not: in words, and as an agreement pattern."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from training.matching.evidence import alignment
+from training.matching.evidence.alignment import CLIPPED, INITIAL, MISSING, NEAR, WHOLE
+from training.matching.evidence.weighing import PAIRS_PER_CHUNK, Comparison, Evidence, shared
+from training.matching.fields import Fields, Numbers
+from training.matching.records import USERNAME
+from training.runtime.workers import spans, threads
+from training.text.letters import NameSets
+
+SIMILAR_BITS, STRONG_BITS, RARE_DOMAIN_BITS = 4, 12, 6
+Level = tuple[NDArray[np.bool_], str, str]  # where it holds, its term in the pattern, and its words
+
+
+def explained(evidence: Evidence, fields: Fields, links: pd.DataFrame) -> pd.DataFrame:
+    """For each link, `first_value`, `second_value`, `why` and `pattern`, as `Linkage` describes them."""
+    first, second = (links[end].to_numpy(np.int32) for end in ("first", "second"))
+    usernames = fields.field == USERNAME
+    parts = [slice(*span) for span in spans(len(first), PAIRS_PER_CHUNK // 3)] or [slice(0)]
+    shown = evidence, fields.sets(usernames), fields.values["name"].array
+    table = pd.concat(threads(_explained, shown, ((first[part], second[part]) for part in parts)), ignore_index=True)
+    entries = fields.member[usernames].astype(np.int64) << 32 | fields.value[usernames]
+    rows = np.append(fields.row[usernames], -1)
+    for column, members in (("first_value", first), ("second_value", second)):
+        values = table[column].to_numpy()
+        table[column] = rows[
+            np.where(values < 0, -1, np.searchsorted(entries, members.astype(np.int64) << 32 | values))
+        ]
+    if (ruled := (links["rule"] >= 0).to_numpy()).any():
+        rules = links[ruled].set_axis(table.index[ruled])
+        table.loc[ruled, "why"] = rules["rule_why"]
+        table.loc[ruled, "pattern"] = (table["pattern"][ruled] + " rule=" + rules["rule"].astype("str")).str.strip()
+    return table
+
+
+def _explained(
+    shown: tuple[Evidence, NameSets, pd.api.extensions.ExtensionArray], pairs: tuple[Numbers, Numbers]
+) -> pd.DataFrame:
+    (evidence, usernames, texts), count = shown, len(pairs[0])
+    compared = evidence.compare(*pairs)
+    one, other, why = _best_values(evidence, usernames, *pairs)
+    same = shared(evidence.handles, *pairs, np.ones(len(texts), np.int8)) > 0
+    handles = [(same, "same"), (compared.handles > STRONG_BITS, "close"), (compared.handles > SIMILAR_BITS, "similar")]
+    handles.append((~np.isnan(compared.handles), "different"))
+    pattern = _chosen([(holds, f"username={term}", "") for holds, term in handles], count)[0]
+    clauses = []
+    if len(evidence.addresses.names):
+        *_, about = _best_values(evidence, evidence.handles, *pairs)
+        terms, words = _chosen(_address_levels(evidence, *pairs), count)
+        # An address is quoted only where it adds to the usernames, and is not simply the same.
+        telling = (about != why) & (compared.handles > SIMILAR_BITS) & (terms != "email=same")
+        clauses += [words, ("address: " + about).where(telling, "")]
+        pattern = _joined([pattern, terms], " ")
+    if evidence.names is not None:
+        for levels in (
+            _name_levels(evidence.names.sets, len(texts), compared, *pairs),
+            _crossed_levels(compared, same),
+        ):
+            terms, words = _chosen(levels, count)
+            pattern, clauses = _joined([pattern, terms], " "), [*clauses, words]
+    if clauses:
+        why = why.where((why == "") | why.str.startswith("the same username"), "usernames: " + why)
+    why = _joined([*clauses, why], "; ").replace("", "nothing to compare")
+    return pd.DataFrame({"first_value": one, "second_value": other, "why": why, "pattern": pattern})
+
+
+def _best_values(
+    evidence: Evidence, sets: NameSets, first: Numbers, second: Numbers
+) -> tuple[Numbers, Numbers, "pd.Series[str]"]:
+    """The two values that agree best, or -1, and the scorer's words on them."""
+    sizes, why = np.diff(sets.starts), np.full(len(first), "", object)
+    one, other = np.full((2, len(first)), -1, np.int32)
+    if (both := (sizes[first] > 0) & (sizes[second] > 0)).any():
+        each, chosen = np.arange(both.sum(), dtype=np.int32), sets.chosen(np.concatenate([first[both], second[both]]))
+        one[both], other[both], why[both] = evidence.scorer.reasons(chosen, each, each + len(each))
+    return one, other, pd.Series(why, dtype="str")
+
+
+def _address_levels(evidence: Evidence, first: Numbers, second: Numbers) -> list[Level]:
+    sizes = np.diff(evidence.addresses.starts)
+    domain = shared(evidence.addresses, first, second, evidence.domain_bits, evidence.domains)
+    return [
+        (shared(evidence.addresses, first, second, evidence.address_holders) > 0, "email=same", "the same address"),
+        (domain > RARE_DOMAIN_BITS, "email=domain", "different addresses at one uncommon domain"),
+        ((sizes[first] > 0) & (sizes[second] > 0), "email=different", "different addresses"),
+    ]
+
+
+def _name_levels(names: NameSets, values: int, compared: Comparison, first: Numbers, second: Numbers) -> list[Level]:
+    found, present = compared.in_name, ~np.isnan(compared.names)
+    whole = found[:, :, :WHOLE].sum(axis=2) == 0
+    complete = (found[:, :, MISSING] == 0) & (found[:, :, CLIPPED] == 0)
+    given, family = (found[:, :, word].min(axis=0) for word in (alignment.FIRST_WORD, alignment.LAST_WORD))
+    full, agree = (found[:, :, alignment.WORDS] > 1).all(axis=0), present & (compared.names > 0)
+    return [
+        (shared(names, first, second, np.ones(values, np.int8)) > 0, "name=same", "the same name"),
+        (agree & whole.all(axis=0), "name=same", "the same name, written another way"),
+        (
+            agree & complete.all(axis=0) & (found[:, :, INITIAL] > 0).any(axis=0),
+            "name=initials",
+            "the names agree as far as initials show",
+        ),
+        (agree & complete.all(axis=0), "name=variant", "the names agree but for a short form or spelling"),
+        (agree & complete.any(axis=0), "name=part", "one name is part of the other"),
+        (agree & full & (given >= NEAR) & (family >= NEAR), "name=variant", "the given name and surname agree"),
+        (
+            present & full & (given == WHOLE) & (family == MISSING),
+            "name=given",
+            "the same given name, but different surnames",
+        ),
+        (
+            present & full & (family == WHOLE) & (given == MISSING),
+            "name=surname",
+            "the same surname, but different given names",
+        ),
+        (present & (compared.names > SIMILAR_BITS), "name=similar", "the names partly agree"),
+        (present, "name=different", "different names"),
+    ]
+
+
+def _crossed_levels(compared: Comparison, same_handle: NDArray[np.bool_]) -> list[Level]:
+    """Left unsaid where like fields already show as much."""
+    best = np.fmax(*compared.crossed)
+    news = ~same_handle & ~(best < np.fmax(compared.handles, compared.names) + 1)
+    found = compared.in_handles
+    spelled = ((found[:, :, :WHOLE].sum(axis=2) == 0) & (found[:, :, alignment.WORDS] > 1)).any(axis=0)
+    return [
+        (news & spelled & (best > SIMILAR_BITS), "cross=spelled", "one's username or address spells the other's name"),
+        (news & (best > STRONG_BITS), "cross=strong", "one's username or address fits the other's name"),
+        (news & (best > 0), "cross=weak", "one's username or address has part of the other's name"),
+    ]
+
+
+def _chosen(levels: list[Level], count: int) -> tuple["pd.Series[str]", "pd.Series[str]"]:
+    """The term and the words of the first level that holds for each pair."""
+    holds, terms, words = zip(*levels, strict=True)
+    first = np.argmax([*holds, np.ones(count, bool)], axis=0)
+    return pd.Series(pd.array([*terms, ""], "str").take(first)), pd.Series(pd.array([*words, ""], "str").take(first))
+
+
+def _joined(parts: list["pd.Series[str]"], separator: str) -> "pd.Series[str]":
+    joined = parts[0]
+    for part in parts[1:]:
+        joined = joined.where((joined == "") | (part == ""), joined + separator) + part
+    return joined

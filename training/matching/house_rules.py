@@ -1,0 +1,43 @@
+"""Adding what a list's own rule for its logins says to the candidates and their weights."""
+
+import numpy as np
+import pandas as pd
+
+from training.matching.blocking import pair_keys
+from training.matching.evidence.weighing import Evidence
+from training.matching.fields import Fields
+from training.matching.records import FIELDS
+from training.matching.rules import find_rules
+from training.runtime.workers import Workers
+
+SURE = 0.95
+
+
+def with_rules(
+    pairs: pd.DataFrame, fields: Fields, evidence: Evidence, workers: Workers
+) -> tuple[pd.DataFrame, list[str]]:
+    """The pairs with those that a rule connects, each with its `rule` and `rule_why`; and the rules in words."""
+    texts = fields.values["name"].array.take(fields.value)
+    values = pd.DataFrame({"member": fields.member, "field": pd.array(FIELDS, "str").take(fields.field), "text": texts})
+    found = find_rules(values, fields.lists, _examples(pairs, fields))
+    if not found.sentences:
+        return pairs.assign(rule=-1, rule_why=""), []
+    new = found.pairs[["first", "second"]].astype(np.int32)
+    new = new[~np.isin(pair_keys(*new.to_numpy().T), pair_keys(pairs["first"].to_numpy(), pairs["second"].to_numpy()))]
+    weights = evidence.weights(new["first"].to_numpy(), new["second"].to_numpy(), workers)
+    pairs = pd.concat([pairs, new.assign(weight=weights, verdict="", equal=False, offered=False)])
+    pairs = pairs.sort_values(["first", "second"], ignore_index=True)
+    weights, rows = found.combined(*(pairs[name].to_numpy() for name in ("first", "second", "weight")))
+    ruled = found.pairs.reset_index(drop=True).reindex(rows)
+    rule, why = ruled["rule"].fillna(-1).to_numpy(np.int64), ruled["why"].fillna("").array
+    return pairs.assign(weight=weights, rule=rule, rule_why=why), found.sentences
+
+
+def _examples(pairs: pd.DataFrame, fields: Fields) -> pd.DataFrame:
+    """The confirmed pairs, and those that outweigh all their rivals by far."""
+    odds = np.exp2(pairs["weight"].to_numpy().clip(max=45)) / fields.sizes.max() * (pairs["verdict"] != "no").to_numpy()
+    ends = pairs[["first", "second"]].to_numpy(np.int64).T
+    slots = pd.factorize((ends * len(fields.sizes) + fields.lists[ends[::-1]]).ravel())[0]
+    rivals = np.bincount(slots, np.tile(odds, 2))[slots].reshape(2, -1).sum(axis=0) - 2 * odds
+    chosen = (odds > SURE * (1 + odds + rivals)) | pairs["verdict"].isin(["yes", "key"]).to_numpy()
+    return pairs.loc[chosen, ["first", "second"]].assign(confirmed=pairs["verdict"][chosen] == "yes")

@@ -1,0 +1,75 @@
+"""Linking two lists, in which a member has at most one partner."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from training.matching.calibration import fitted_correction, probabilities
+from training.matching.candidates import candidates
+from training.matching.decisions import PLAUSIBLE, accepted_count, check_precision
+from training.matching.records import SETTLING, Linkage, Records
+from training.matching.rivals import Graph
+from training.recipes.model import Model
+from training.runtime.workers import Workers, threads
+
+log = logging.getLogger(__name__)
+
+
+def match(
+    model: Model,
+    records: Records,
+    *,
+    precision: float = 0.99,
+    many_to_one: bool = False,
+    known: pd.DataFrame | None = None,
+    workers: Workers = threads,
+) -> Linkage:
+    """The links from list 0 to list 1. With `many_to_one`, several members of list 0 may have the same partner.
+
+    `known` has the members `first` and `second` and a `verdict`: a reviewer's yes, no or unsure, `key` for a shared
+    key, or `kept` for a link that an earlier result accepted.
+    """
+    check_precision(precision)
+    found = candidates(model, records, known, True, workers)
+    pairs, sizes = found.pairs, np.append(found.fields.sizes, 0)[:2]
+    ends = ["first"] if many_to_one else ["first", "second"]
+    first, second, weights, equal = (pairs[name].to_numpy() for name in ("first", "second", "weight", "equal"))
+    log.info("Letting rivals compete")
+    graph = Graph.between(first, second, sizes, 0, many_to_one)
+    correction = fitted_correction(graph, weights, equal)
+    log_ratios = correction.log_ratios(weights, equal)
+    log_ratios += found.learned_shifts(graph, log_ratios)
+
+    settled = pairs[:0]
+    for verdict in SETTLING:
+        more = pairs[(pairs["verdict"] == verdict) & ~_taken(pairs, settled, ends)]
+        settled = pd.concat([settled, more[_best(more, ends)]])
+    is_open = (pairs["verdict"] != "no").to_numpy() & ~_taken(pairs, settled, ends)
+    graph = Graph.between(first[is_open], second[is_open], sizes, len(settled), many_to_one)
+    links = pairs[is_open].assign(probability=probabilities(graph, log_ratios[is_open]))
+    links = _decided(links[(links["probability"] >= PLAUSIBLE) | links["offered"]], precision, ends)
+
+    persons = np.arange(len(records.lists))
+    for joined in (settled, links[links["decision"] == "match"]):
+        persons[joined["first"]] = joined["second"]
+    return found.linkage(links, persons)
+
+
+def _decided(links: pd.DataFrame, precision: float, ends: list[str]) -> pd.DataFrame:
+    """The links, best first, with their `decision`. The rivals of accepted links are dropped."""
+    links = links.sort_values(["probability", "weight", "first", "second"], ascending=[False, False, True, True])
+    best = np.flatnonzero(_best(links, ends) & (links["verdict"] != "unsure"))
+    accepted = np.zeros(len(links), bool)
+    accepted[best[: accepted_count(links["probability"].to_numpy()[best], precision)]] = True
+    kept = accepted | ~_taken(links, links[accepted], ends) | links["offered"]
+    return links.assign(decision=np.where(accepted, "match", "review"))[kept]
+
+
+def _best(links: pd.DataFrame, ends: list[str]) -> NDArray[np.bool_]:
+    return np.asarray(~np.any([links[end].duplicated() for end in ends], axis=0))
+
+
+def _taken(links: pd.DataFrame, accepted: pd.DataFrame, ends: list[str]) -> NDArray[np.bool_]:
+    return np.asarray(np.any([np.isin(links[end], accepted[end]) for end in ends], axis=0))
