@@ -60,7 +60,6 @@ def five_and_two(given, surname):
     [
         (five_and_two, "five letters of the surname, then two letters of the given name"),
         (lambda g, s: f"{g[0]}{s[:4]}01", 'the initial of the given name, four letters of the surname, then "01"'),
-        (lambda g, s: f"{s[:5]:x<5}{g[:3]}", "five letters of the surname, then three letters of the given name"),
         (lambda g, s: f"{g}.{s}", 'the given name, ".", then the surname'),
         (
             lambda g, s: f"st-{s[-3:]}{g[:3]}",
@@ -120,6 +119,11 @@ def test_long_names_are_read_as_the_list_reads_them():
     odd = {"jörg müller": "mueller.jo", "anna van der berg": "vanderberg.an", "bo dahl-ek": "dahl.bo"}
     logins = issued(lambda g, s: f"{s}.{g[:2]}", names)
     assert linked(overlapping([*odd, *names[3:]], [*odd.values(), *logins[3:]])) >= {0, 1, 2}
+
+
+def test_short_surnames_may_be_padded():
+    names = invented()[0]
+    assert len(linked(overlapping(names, issued(lambda g, s: f"{s[:5]:x<5}{g[:3]}", names)))) >= 0.97 * SHARED
 
 
 def test_two_people_with_one_login_weigh_the_same_and_less_than_others():
