@@ -1,13 +1,18 @@
-"""Writing a model to a user's file."""
+"""Writing a model, or the plot of all models, to a user's file."""
 
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from db.location import file_of, is_url, locate, shown
 from mobius import MobiusError
 from mobius.tables.atomic import whole_file
 from training.recipes import model_file
+from training.store import model_history
 from training.store.model_choice import choose
+
+PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
 def export_model(database: str, choice: str | None, out: Path) -> str:
@@ -24,6 +29,16 @@ def export_model(database: str, choice: str | None, out: Path) -> str:
     with whole_file(out) as temporary:
         temporary.write_bytes(model_file.write(chosen.model))
     return chosen.name
+
+
+def export_plot(models: Sequence[dict[str, Any]], out: Path) -> None:
+    """Draw the rows of `model_history.history`, in the format that the file's extension names."""
+    if out.suffix.lower() not in PLOT_FORMATS:
+        raise MobiusError(f"{out} does not end in {', '.join(PLOT_FORMATS)}. Give it one of these extensions.")
+    if not models:
+        raise MobiusError("No model was ever stored, so there is nothing to plot. Fit one with: mobius train DATASET")
+    with whole_file(out) as temporary:
+        model_history.plot(models).savefig(temporary, format=out.suffix[1:].lower(), dpi=150)
 
 
 def _is_model(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """The models commands."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,17 +9,19 @@ import typer
 
 from mobius.commands.learning.train import say_whether_current
 from mobius.commands.options import Json, database_url
+from mobius.commands.suspect_runs import tell_suspects
 from mobius.terminal import say, say_json, say_table
 
 app = typer.Typer(help="List, choose, move and delete stored models.")
-FIGURES = ("accuracy", "log_loss")  # as many as fit 80 columns
+BAR = 12
+METRICS = ("accuracy", "log_loss")  # as many as fit 80 columns
 
 
 @app.command("list")
 def list_models(context: typer.Context, as_json: Json = False) -> None:
     """List the stored models.
 
-    Each has the figures of its own dataset's test side, so only those of one dataset compare. --json gives more.
+    Each has the metrics of its own dataset's test side, so only those of one dataset compare. --json gives more.
 
     \b
     Example:
@@ -30,10 +33,43 @@ def list_models(context: typer.Context, as_json: Json = False) -> None:
     if as_json:
         say_json(models)
     elif models:
-        columns = ["id", "state", "recipe", "dataset", "made (UTC)", *(name.replace("_", " ") for name in FIGURES)]
+        columns = ["id", "state", "recipe", "dataset", "made (UTC)", *(name.replace("_", " ") for name in METRICS)]
         say_table(columns, map(_cells, models))
     else:
         say("There are no stored models, so commands use the starter. Fit one with: mobius train DATASET")
+
+
+@app.command()
+def history(
+    context: typer.Context,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw it, as .png, .svg or .pdf.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show how the models have fared over time.
+
+    It includes those that were pruned or deleted by `forget`. Log loss is on a model's own test side, so it also rises
+    when the links get worse. Its change is from the model before, on the same identities: below 0 is better.
+
+    \b
+    Example:
+      mobius models history --plot history.png
+    """
+    from mobius.api.model_export import export_plot
+    from training.store.model_history import history
+
+    url = database_url(context)
+    models = history(url)
+    if plot:
+        export_plot(models, plot)
+    if as_json:
+        say_json(models)
+    elif models:
+        say_table(["model", "made (UTC)", "outcome", "identities", "log loss", "change", ""], _trend(models))
+        say(f"Wrote the plot to {plot}." if plot else "Draw this with: mobius models history --plot history.png")
+    else:
+        say("No model was ever stored. Fit one with: mobius train DATASET")
+    if models:
+        tell_suspects(url)
 
 
 @app.command()
@@ -155,7 +191,17 @@ def prune(
 def _cells(model: dict[str, Any]) -> list[object]:
     dataset = "(imported)" if model["origin"] == "import" else model["dataset"].get("name")
     made = f"{model['created_at']:%F}"
-    return [model["id"], model["state"], model["recipe"], dataset, made, *map(model["test"].get, FIGURES)]
+    return [model["id"], model["state"], model["recipe"], dataset, made, *map(model["test"].get, METRICS)]
+
+
+def _trend(models: list[dict[str, Any]]) -> Iterator[list[object]]:
+    worst = max(model["log_loss"] or 0 for model in models) or 1
+    for model in models:
+        outcome = "current" if model["current"] else model["outcome"] + " (gone)" * model["deleted"]
+        yield [
+            *(model["model"], f"{model['created_at']:%F}", outcome, model["training_identities"]),
+            *(model["log_loss"], model["log_loss_change"], "#" * round(BAR * (model["log_loss"] or 0) / worst)),
+        ]
 
 
 def _say_change(current: int, previous: int | None, as_json: bool) -> None:
