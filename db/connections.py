@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 CONNECT_SECONDS = 10
 OWNER_ONLY = 0o600
 SQLITE_CACHE_KIB = 256 * 1024
+SMALL_CACHE_KIB = 16 * 1024
 WAITING = "Waiting for another command to finish with the database"
 WRITERS_LOCK = int.from_bytes(b"mobius")
 
@@ -60,6 +61,16 @@ def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
             log.info(WAITING)
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(WRITERS_LOCK)))
         yield connection
+
+
+@contextmanager
+def small_cache(connection: sa.Connection) -> Iterator[None]:
+    """Keep SQLite's memory from growing with the database. It then sorts in temporary files."""
+    if is_sqlite(connection):
+        connection.exec_driver_sql(f"PRAGMA cache_size = -{SMALL_CACHE_KIB}")
+    yield
+    if is_sqlite(connection):
+        connection.exec_driver_sql(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}")
 
 
 def patiently(attempt: Callable[[], object]) -> None:

@@ -175,6 +175,7 @@ class DatasetRow(Base):
     automatic: Mapped[bool]
     amended: Mapped[bool]
     created_at: Mapped[datetime]
+    links_version: Mapped[int | None] = mapped_column(sa.BigInteger)  # the ledger's, when a user built it
 
 
 class DatasetPart(Base):

@@ -27,11 +27,11 @@ def build(
         check_names(connection, selection)
     while True:
         with reading(engine) as connection:
-            forgotten = tombstones.count(connection)
+            forgotten, version = tombstones.count(connection), links_version(connection)
         dataset = draw(engine, name, selection, seed, test_share)
         with writing(engine) as connection:
             if tombstones.count(connection) == forgotten:  # or else it may hold someone who was forgotten meanwhile
-                frozen.save(connection, dataset)
+                frozen.save(connection, dataset, links_version=version)
                 return dataset
 
 
@@ -41,6 +41,8 @@ def draw(
     """The dataset that today's links give, not yet stored."""
     if not 0 < test_share < 1:
         raise MobiusError(f"The test share is {test_share:g}. Give a number between 0 and 1, such as 0.3.")
+    if selection.sample is not None and selection.sample < 1:
+        raise MobiusError(f"The sample is {selection.sample}. Give a number of identities, such as 100000.")
     log.info("Reading links")
     accounts, dropped = _settled_accounts(engine, selection)
     count = accounts["identity"].nunique()

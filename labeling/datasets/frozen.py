@@ -85,7 +85,9 @@ def check_name(name: str) -> None:
         )
 
 
-def save(connection: sa.Connection, dataset: Dataset, automatic: bool = False) -> bool:
+def save(
+    connection: sa.Connection, dataset: Dataset, automatic: bool = False, links_version: int | None = None
+) -> bool:
     """Store a dataset, unless it is stored already. Returns whether it was new. Its name must not hold another.
 
     A damaged one is replaced.
@@ -106,6 +108,7 @@ def save(connection: sa.Connection, dataset: Dataset, automatic: bool = False) -
             test_share=dataset.test_share,
             selection=dataset.selection.as_json() if dataset.selection else None,
             automatic=automatic,
+            links_version=links_version,
             created_at=now(),
             **_contents(dataset),
         )

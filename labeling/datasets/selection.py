@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,25 +10,32 @@ import pandas as pd
 import sqlalchemy as sa
 
 from db import bulk
+from db.connections import small_cache
 from db.errors import MobiusError
 from db.tables import views
-from db.tables.schema import Link, Owner, RunRow, Target
+from db.tables.schema import Ledger, Link, Owner, RunRow, Target
 from labeling.identities.trust import components
 from labeling.sites import site_named
 
-TRUST = ("verified", "declared", "curated")
+TRUST = ("verified", "declared", "inferred", "curated")
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The kinds of trust, the sources and the sites that a dataset takes. Where none is named, it takes all."""
+    """The kinds of trust, the sources and the sites that a dataset takes. Where none is named, it takes all.
+
+    With a `sample`, it takes at most that many of those identities.
+    """
 
     trust: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()
+    sample: int | None = None
 
     @classmethod
-    def typed(cls, trust: Sequence[str], sources: Sequence[str], sites: Sequence[str]) -> "Selection":
+    def typed(
+        cls, trust: Sequence[str], sources: Sequence[str], sites: Sequence[str], sample: int | None = None
+    ) -> "Selection":
         """A selection from options as a user types them: repeated or joined by commas, with any name of a site."""
 
         def each(options: Sequence[str]) -> list[str]:
@@ -38,16 +45,19 @@ class Selection:
             tuple(sorted({name.lower() for name in each(trust)})),
             tuple(sorted(set(each(sources)))),
             tuple(sorted({site_named(name) or name.lower() for name in each(sites)})),
+            sample,
         )
 
     @classmethod
-    def from_json(cls, document: Mapping[str, Sequence[str]]) -> "Selection":
+    def from_json(cls, document: Mapping[str, Any]) -> "Selection":
         """The reverse of `as_json`."""
-        return cls(**{field: tuple(names) for field, names in document.items()})
+        trust, sources, sites = (tuple(document.get(field, ())) for field in ("trust", "sources", "sites"))
+        return cls(trust, sources, sites, document.get("sample"))
 
     def as_json(self) -> dict[str, Any]:
-        """The selection as plain lists."""
-        return {field: list(names) for field, names in asdict(self).items()}
+        """The selection as plain values."""
+        names = {"trust": list(self.trust), "sources": list(self.sources), "sites": list(self.sites)}
+        return names | ({"sample": self.sample} if self.sample else {})
 
 
 EVERYTHING = Selection()
@@ -66,6 +76,11 @@ def check_names(connection: sa.Connection, selection: Selection) -> None:
     if selection.sites:
         sites = sa.select(Target.site).where(Target.username.is_not(None)).distinct()
         check("site", selection.sites, connection.scalars(sites).all())
+
+
+def needs_sample(connection: sa.Connection, size: int) -> bool:
+    """Whether the database may hold more identities than that. Their numbers are counted out, so this reads one row."""
+    return connection.execute(sa.select(Ledger.last_identity)).scalar_one() > size
 
 
 def select_accounts(connection: sa.Connection, selection: Selection) -> tuple[pd.DataFrame, Counter[str]]:
@@ -94,11 +109,19 @@ def select_accounts(connection: sa.Connection, selection: Selection) -> tuple[pd
 def _linked_accounts(connection: sa.Connection, selection: Selection) -> tuple[pd.DataFrame, Counter[str]]:
     """Each account with a selected link that counts, sorted, with its first source and the `part` that it is joined to.
 
-    Links and accounts are each read straight through. Looking one up from the other slows as the tables grow.
+    Without a sample, links and accounts are each read straight through, which is quicker than looking them up.
     """
     columns = Target.id, Target.identity, Target.site, Target.handle, Target.username
-    accounts = bulk.fetch(connection, sa.select(*columns).where(Target.username.is_not(None)))
-    links = bulk.fetch(connection, _selected_links(selection))
+    with small_cache(connection):
+        if (sample := _sample(connection, selection)) is None:
+            accounts = bulk.fetch(connection, sa.select(*columns).where(Target.username.is_not(None)))
+            links = bulk.fetch(connection, _selected_links(selection).order_by(Link.owner_id))
+        else:
+            accounts = bulk.fetch(
+                connection, sa.select(*columns).where(bulk.among(connection, Target.identity, sample))
+            )
+            to_sample = bulk.among(connection, Link.target_id, accounts["id"].to_numpy())
+            links = bulk.fetch(connection, _selected_links(selection).where(to_sample))
     links["position"] = pd.Index(accounts["id"]).get_indexer(pd.Index(links["target_id"]))
     is_account, counts = links["position"] >= 0, links["fault"].isna()
     faults = links.loc[is_account & ~counts, "fault"].value_counts()
@@ -113,6 +136,27 @@ def _linked_accounts(connection: sa.Connection, selection: Selection) -> tuple[p
     return accounts.sort_values("account"), Counter({str(fault): count for fault, count in faults.items()})
 
 
+def _sample(connection: sa.Connection, selection: Selection) -> Sequence[int] | None:
+    """The identities of the sample, or None if it would hold them all.
+
+    This is a bottom-k sample by the low bits of an identity's least account id, which is a hash. So it favours no size
+    of identity, is the same in every database, and as links arrive changes only where a newcomer ranks lower.
+    """
+    if not selection.sample:
+        return None
+    least = sa.func.min(Target.id)
+    query = sa.select(Target.identity).where(Target.identity.is_not(None))
+    if selection.sites:
+        query = query.where(Target.site.in_(selection.sites))
+    if selection.trust or selection.sources:
+        query = query.where(
+            _selected_links(selection).where(Link.target_id == Target.id, Link.fault.is_(None)).exists()
+        )
+    query = query.group_by(Target.identity).having(sa.func.count() > 1).order_by(least.op("&")(2**31 - 1), least)
+    found = [number for number in connection.scalars(query.limit(min(selection.sample, 2**31 - 2) + 1)) if number]
+    return found[:-1] if len(found) > selection.sample else None
+
+
 def _selected_links(selection: Selection) -> sa.Select[*tuple[Any, ...]]:
     query = sa.select(Link.owner_id, Link.target_id, Owner.source, Link.fault).join(Owner, Owner.id == Link.owner_id)
     if selection.trust:  # only the view knows of links back
@@ -120,4 +164,4 @@ def _selected_links(selection: Selection) -> sa.Select[*tuple[Any, ...]]:
         query = query.join(views.links, same_link).where(views.links.c.trust.in_(selection.trust))
     if selection.sources:
         query = query.where(Owner.source.in_(selection.sources))
-    return query.order_by(Link.owner_id)
+    return query

@@ -12,7 +12,7 @@ from db import bulk
 from db.tables.schema import Exclusion, Ledger, Link, Owner, Target, Unsettled
 from labeling.identities import numbering
 from labeling.identities.hosts import owners_on
-from labeling.identities.trust import Fault, Mask, judge
+from labeling.identities.trust import Fault, Mask, assess_links
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,9 @@ def keep_as_they_were(connection: sa.Connection, owners: set[int]) -> None:
     links = _links_of(connection, _neighbourhood(connection, owners))
     given, before = _given_faults(connection, links), links["fault"].to_numpy(object)
     held = np.zeros(len(links), bool)
-    while len(links) and (lifted := (before != "") & ~held & (judge(links.assign(fault=given))[0] != before)).any():
+    while (
+        len(links) and (lifted := (before != "") & ~held & (assess_links(links.assign(fault=given))[0] != before)).any()
+    ):
         given[lifted], held[lifted] = IN_DOUBT, True
     bulk.update(connection, Link, KEY, links.loc[held, KEY].assign(fault=IN_DOUBT))
 
@@ -99,7 +101,7 @@ def _given_faults(connection: sa.Connection, links: pd.DataFrame) -> NDArray[np.
 
 
 def _reassess(connection: sa.Connection, links: pd.DataFrame) -> None:
-    faults, components = judge(links.assign(fault=_given_faults(connection, links)))
+    faults, components = assess_links(links.assign(fault=_given_faults(connection, links)))
     assessed = links[KEY].assign(fault=pd.array(faults, "str"))
     bulk.update(connection, Link, KEY, assessed[assessed["fault"].fillna("") != links["fault"]])
 

@@ -9,7 +9,7 @@ from db.tables.schema import Exclusion, Link, Owner, RunRow, Target, now
 from labeling.identities import numbering, settling
 from labeling.identities.keys import Ids
 from labeling.identities.settling import KEY
-from labeling.identities.trust import Fault, Mask, judge
+from labeling.identities.trust import Fault, Mask, assess_links
 from labeling.intake.runs import Run
 
 
@@ -107,7 +107,7 @@ def _add(connection: sa.Connection, run: Run, links: pd.DataFrame, known_owners:
     rows = links[[*KEY, "trust"]]
     unsettled = owner_ids
     if run.kind != "crawl":
-        faults, joined = judge(links[[*KEY, "site"]].assign(self_id=0, host="", fault=None))
+        faults, joined = assess_links(links[[*KEY, "site"]].assign(self_id=0, host="", fault=None))
         components = np.full(len(ids), -1)
         np.maximum.at(components, inverse, joined)
         targets["identity"] = numbering.nullable(numbering.numbered(connection, ids, np.where(stored, -1, components)))

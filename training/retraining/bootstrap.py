@@ -1,4 +1,4 @@
-"""Two models on one set of identities, with a paired bootstrap: each draw of identities judges both."""
+"""Two models on one set of identities, with a paired bootstrap: each resample of identities scores both."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ MARGINS = {"log_loss": 0.005, "average_precision": 0.002}
 
 @dataclass(frozen=True)
 class Change:
-    """One figure of both models, and the interval of how much worse the new one is."""
+    """One metric of both models, and the interval of how much worse the new one is."""
 
     old: float
     new: float
@@ -26,7 +26,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Panel:
+class Holdout:
     """Both models on one set of identities."""
 
     identities: int
@@ -34,22 +34,22 @@ class Panel:
 
     @property
     def worse(self) -> list[str]:
-        """The figures in which the new model is worse beyond noise."""
+        """The metrics in which the new model is worse beyond noise."""
         return [name for name, change in self.changes.items() if change.worse_by[0] > MARGINS[name]]
 
     @property
     def perhaps_worse(self) -> list[str]:
-        """The figures in which the new model is not shown to be as good."""
+        """The metrics in which the new model is not shown to be as good."""
         return [name for name, change in self.changes.items() if change.worse_by[1] > MARGINS[name]]
 
-    def describe(self, figure: str) -> str:
-        """How one figure changes, in words."""
-        change = self.changes[figure]
-        return f"{figure.replace('_', ' ')} goes from {change.old:.3f} to {change.new:.3f} on {self.identities:,}"
+    def describe(self, metric: str) -> str:
+        """How one metric changes, in words."""
+        change = self.changes[metric]
+        return f"{metric.replace('_', ' ')} goes from {change.old:.3f} to {change.new:.3f} on {self.identities:,}"
 
 
-def panel(pairs: pd.DataFrame, seed: int) -> Panel | None:
-    """The panel of pairs that have both models' weights in the columns `old` and `new`. None if there are none."""
+def holdout(pairs: pd.DataFrame, seed: int) -> Holdout | None:
+    """The holdout of pairs that have both models' weights in the columns `old` and `new`. None if there are none."""
     if pairs.empty:
         return None
     losses = [pair_losses(pairs["label"], pairs[model]) for model in ("old", "new")]
@@ -67,11 +67,11 @@ def panel(pairs: pd.DataFrame, seed: int) -> Panel | None:
         "log_loss": Change(old_loss, new_loss, interval(rises[:, 0], LEVEL)),
         "average_precision": Change(old_precision, new_precision, interval(-rises[:, 1], LEVEL)),
     }
-    return Panel(int(pairs["identity"].nunique()), changes)
+    return Holdout(int(pairs["identity"].nunique()), changes)
 
 
 def old_auc(pairs: pd.DataFrame, seed: int) -> tuple[float, float]:
-    """How well the old model ranks the pairs, and the upper end of that figure's interval."""
+    """How well the old model ranks the pairs, and the upper end of that metric's interval."""
     ranking = Ranking(pairs["label"], pairs["old"])
     draws = [ranking.roc_auc(counts) for counts in resamples(pairs["identity"], seed, DRAWS)]
     return ranking.roc_auc(), interval(draws, LEVEL)[1]

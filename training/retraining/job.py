@@ -1,6 +1,7 @@
 """One run of retraining. A step writes only at its end, in one transaction, so the run may die at any point."""
 
 import logging
+import math
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -13,14 +14,15 @@ from db.stores.model_store import Stored
 from db.stores.promotions import RETRAIN, Decided, decisions
 from labeling.datasets import building, frozen
 from labeling.datasets.frozen import Dataset
-from labeling.datasets.selection import Selection
+from labeling.datasets.selection import Selection, needs_sample
 from labeling.intake.suspects import suspects
-from training.retraining.promotion_test import Contestant, compare
+from training.retraining.model_comparison import MAX_IDENTITIES, TrainedModel, compare
 from training.retraining.snapshot import OvertakenError, Snapshot
 from training.store import model_choice, model_upkeep
 from training.trainer import MIN_IDENTITIES, Fitted, fit_and_test
 
 log = logging.getLogger(__name__)
+SAMPLE = 100_000  # identities; docs/operations.md has the learning curve
 NOTHING_NEW = "There are no new links to learn from."
 
 
@@ -76,19 +78,22 @@ def _repeat(start: Snapshot) -> Result | None:
 
 
 def _decide(engine: sa.Engine, start: Snapshot) -> Result:
+    with reading(engine) as connection:
+        if start.current and _dataset_of(connection, start.current).get("links_version") == start.links_version:
+            return Result("unchanged", NOTHING_NEW, None, start.current.id, None)
     dataset = _draw(engine, start.current)
     about: dict[str, Any] = {"digest": dataset.digest, "links_version": start.links_version}
     with reading(engine) as connection:
         start.confirm(connection)
         settled = _settled(connection, start.current, dataset.digest) if start.current else None
-        olds = {} if settled else {model.id: _contestant(connection, model) for model in start.baselines}
+        olds = {} if settled else {model.id: _trained_model(connection, model) for model in start.baselines}
     if settled:
         with writing(engine) as connection:
             start.confirm(connection)
             return _result(promotions.record(connection, RETRAIN, **settled, **about))
 
     fitted = fit_and_test(dataset, start.current.recipe if start.current else "default")
-    objection, figures = _judge(olds, fitted, dataset)
+    objection, figures = _compare(olds, fitted, dataset)
     with writing(engine) as connection:
         start.confirm(connection)
         _save_if_new(connection, dataset)
@@ -103,14 +108,20 @@ def _decide(engine: sa.Engine, start: Snapshot) -> Result:
     return _result(decision)
 
 
+def _dataset_of(connection: sa.Connection, model: Stored | None) -> dict[str, Any]:
+    """The summary of a model's dataset. An imported model's is not here."""
+    return next((found for found in frozen.summaries(connection) if model and found["name"] == model.dataset), {})
+
+
 def _draw(engine: sa.Engine, current: Stored | None) -> Dataset:
-    """Today's links, selected and split as the current model's dataset was. An imported model's is not here."""
+    """Today's links, selected and split as the current model's dataset was, and sampled if there are many."""
     with reading(engine) as connection:
-        like = next(
-            (found for found in frozen.summaries(connection) if current and found["name"] == current.dataset), {}
-        )
+        like = _dataset_of(connection, current)
+        selection = Selection.from_json(like.get("selection") or {})
+        if not selection.sample and needs_sample(connection, SAMPLE):
+            selection = replace(selection, sample=SAMPLE)
     options = {name: like[name] for name in ("seed", "test_share") if like.get(name)}
-    dataset = building.draw(engine, "auto", Selection.from_json(like.get("selection") or {}), **options)
+    dataset = building.draw(engine, "auto", selection, **options)
     return replace(dataset, name=f"auto-{dataset.digest[:12]}")
 
 
@@ -134,19 +145,24 @@ def _settled(connection: sa.Connection, current: Stored, digest: str) -> dict[st
     return None
 
 
-def _contestant(connection: sa.Connection, row: Stored) -> Contestant:
-    test = _test_side(frozen.read(connection, row.dataset)) if row.dataset else None
-    return Contestant(model_choice.stored(connection, row).model, model_store.accounts_of(connection, row.id), test)
+def _trained_model(connection: sa.Connection, row: Stored) -> TrainedModel:
+    """The model with its test side, of which a very large one gives only every n-th identity."""
+    test = None
+    if dataset := _dataset_of(connection, row):
+        step = max(math.ceil(dataset["identities"] * dataset["test_share"] / MAX_IDENTITIES), 1)
+        parts = (_test_side(part.to_pandas()) for part in frozen.parts(connection, row.dataset))
+        test = pd.concat([part[part["identity"] % step == 0] for part in parts], ignore_index=True)
+    return TrainedModel(model_choice.stored(connection, row).model, model_store.accounts_of(connection, row.id), test)
 
 
-def _test_side(dataset: Dataset) -> pd.DataFrame:
-    return dataset.pairs[dataset.pairs["side"] == "test"]
+def _test_side(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs[pairs["side"] == "test"]
 
 
-def _judge(olds: dict[int, Contestant], fitted: Fitted, dataset: Dataset) -> tuple[str | None, dict[str, Any]]:
-    """Why the new model must not be promoted, if it must not, and the figures to store."""
+def _compare(olds: dict[int, TrainedModel], fitted: Fitted, dataset: Dataset) -> tuple[str | None, dict[str, Any]]:
+    """Why the new model must not be promoted, if it must not, and the metrics to store."""
     log.info("Comparing the new model with the current one")
-    new = Contestant(fitted.model, fitted.accounts, _test_side(dataset))
+    new = TrainedModel(fitted.model, fitted.accounts, _test_side(dataset.pairs))
     found = {old_id: compare(old, new, dataset.seed) for old_id, old in olds.items()}
     objections = (f"Beside model {old_id}, {one.objection}." for old_id, one in found.items() if one.objection)
     comparisons = [{"model": old_id, **asdict(one)} for old_id, one in found.items()]

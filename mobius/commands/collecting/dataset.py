@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mobius.commands.options import Json, Seed, database_url
+from mobius.commands.options import Encoding, Json, Seed, database_url
 from mobius.terminal import say, say_json, say_table
 
 app = typer.Typer(help="Label, split and freeze pairs.")
@@ -21,10 +21,13 @@ def build(
     test_share: Annotated[float, typer.Option(help="The share of identities kept for testing.")] = 0.3,
     seed: Seed = 0,
     trust: Annotated[
-        Names, typer.Option(metavar="KIND", help="Take only verified, declared or curated links. Repeatable.")
+        Names, typer.Option(metavar="KIND", help="Take only verified, declared, inferred or curated links. Repeatable.")
     ] = None,
     source: Annotated[Names, typer.Option(metavar="NAME", help="Take only this source's links. Repeatable.")] = None,
     site: Annotated[Names, typer.Option(metavar="NAME", help="Take only accounts on this site. Repeatable.")] = None,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Take a stable random sample of at most N identities.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Freeze today's identities as pairs to train and test on.
@@ -41,7 +44,7 @@ def build(
     from labeling.datasets import building, data_card
     from labeling.datasets.selection import Selection
 
-    selection = Selection.typed(trust or (), source or (), site or ())
+    selection = Selection.typed(trust or (), source or (), site or (), sample)
     with open_database(database_url(context)) as engine:
         sizes = data_card.sizes(building.build(engine, name, selection, seed, test_share))
     if as_json:
@@ -129,12 +132,13 @@ def export(
 ) -> None:
     """Write a dataset's pairs to a file.
 
-    The file holds people's usernames, and `mobius forget` cannot reach it.
+    The file holds people's usernames, so it is no more open than the database. `mobius forget` cannot reach it.
 
     \b
     Example:
       mobius dataset export spring --out spring.parquet
     """
+    from db.backup import no_more_open_than
     from db.engine import open_database
     from labeling.datasets import exchange, frozen
     from mobius.tables import check_output, write_table
@@ -147,8 +151,9 @@ def export(
         from training.evaluation.tasks import export_tables
 
         tables |= {out.with_stem(f"{out.stem}-{part}"): table for part, table in export_tables(dataset).items()}
-    for path, table in tables.items():
-        write_table(table, path)
+    with no_more_open_than(engine, tables):
+        for path, table in tables.items():
+            write_table(table, path)
     if as_json:
         files = [{"file": path, "rows": len(table)} for path, table in tables.items()]
         return say_json({"name": name, "digest": dataset.digest, "files": files})
@@ -162,6 +167,7 @@ def import_dataset(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file written by `mobius dataset export`.")],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Store it under another name.")] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Take in an exported dataset.
@@ -174,7 +180,9 @@ def import_dataset(
     from labeling.datasets import data_card, exchange
     from mobius.tables import read_table
 
-    dataset = exchange.imported(read_table(file, exchange.REQUIRED, optional=["digest"]), str(file), name)
+    dataset = exchange.imported(
+        read_table(file, exchange.REQUIRED, optional=["digest"], encoding=encoding), str(file), name
+    )
     with open_database(database_url(context), create=True) as engine, writing(engine) as connection:
         dataset = exchange.take_in(connection, dataset)
     if as_json:
@@ -197,7 +205,11 @@ def _say_sizes(sizes: dict[str, Any]) -> None:
 def _recipe(card: dict[str, Any]) -> str:
     if card["selection"] is None:
         return f"imported from a file; seed {card['seed']}"
-    chosen = "; ".join(f"{field} {', '.join(names)}" for field, names in card["selection"].items() if names)
+    chosen = "; ".join(
+        f"a sample of {names:,}" if field == "sample" else f"{field} {', '.join(names)}"
+        for field, names in card["selection"].items()
+        if names
+    )
     return f"{chosen or 'all links'}; seed {card['seed']}; test share {card['test_share']:g}"
 
 

@@ -174,3 +174,20 @@ def test_the_data_card(engine, mobius):
     assert {row["site"]: row["plain_reuse"] for row in card["sites"]} == {"github": 1, "twitter": 1, "reddit": 0}
     assert "in 66.7% of positive pairs" in mobius("dataset", "show", name).stdout
     assert card["digest"][:12] in mobius("dataset", "list").stdout
+
+
+def test_a_sample_is_stable_and_keeps_to_the_selection(engine, each_engine):
+    def sampled(where, size, **names):
+        pairs = building.draw(where, "d", Selection(sample=size, **names)).pairs
+        return set(pairs["account"]), frozen.digest_of(pairs)
+
+    take(engine, *crowd(200))
+    for owners in (crowd(100, 100), crowd(100)):
+        take(each_engine, *owners)
+    accounts, digest = sampled(engine, 50)
+    assert len(accounts) == 150 and sampled(each_engine, 50) == (accounts, digest)
+    assert sampled(engine, 200) == sampled(engine, None)
+
+    take(each_engine, *crowd(200, 200), source="later")
+    assert set() < sampled(each_engine, 50)[0] & sampled(engine, None)[0] < accounts
+    assert sampled(each_engine, 50, sources=("import",), trust=("declared",))[1] == digest

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from labeling.datasets.overlap import account_ids
-from training.retraining.promotion_test import Contestant, compare
+from training.retraining.model_comparison import TrainedModel, compare
 
 
 @dataclass
@@ -31,10 +31,10 @@ def people(first, count, bits=5):
     return pairs.assign(candidate=names, account=names, prior_accounts=[f"site:{owner}" for owner in identity])
 
 
-def contest(old, before, new, *today, trained_on=None):
+def compared(old, before, new, *today, trained_on=None):
     accounts = np.empty(0, np.int64)
-    challenger = Contestant(new, accounts if trained_on is None else account_ids(trained_on), pd.concat(today))
-    return compare(Contestant(old, None if before is None else accounts, before), challenger, seed=0)
+    fitted = TrainedModel(new, accounts if trained_on is None else account_ids(trained_on), pd.concat(today))
+    return compare(TrainedModel(old, None if before is None else accounts, before), fitted, seed=0)
 
 
 OLD = people(0, 1000)
@@ -43,48 +43,48 @@ MISLED = Reader(random_share=0.5)
 
 
 def test_a_slightly_different_model_passes():
-    assert contest(Reader(), OLD, Reader(trust=0.95), OLD, people(1000, 500)).objection is None
+    assert compared(Reader(), OLD, Reader(trust=0.95), OLD, people(1000, 500)).objection is None
 
 
 def test_a_worse_model_is_refused_on_sound_links():
-    assert "log loss goes from" in contest(Reader(), OLD, Reader(trust=0.3), OLD, people(1000, 500)).objection
+    assert "log loss goes from" in compared(Reader(), OLD, Reader(trust=0.3), OLD, people(1000, 500)).objection
 
 
 def test_a_flood_of_random_links_cannot_outvote_the_old_ones():
-    found = contest(Reader(), OLD, MISLED, OLD, RANDOM)
+    found = compared(Reader(), OLD, MISLED, OLD, RANDOM)
     assert (found.newcomers.vote, found.today.identities) == (False, 1000)
     assert "look random" in found.objection
 
 
 @pytest.mark.parametrize(("bits", "refused"), [(5, False), (-5, True)])
 def test_doubt_counts_against_a_model_only_if_the_new_links_look_random(bits, refused):
-    found = contest(Reader(), OLD[:120], Reader(trust=0.8), OLD[:120], people(1000, 60, bits))
+    found = compared(Reader(), OLD[:120], Reader(trust=0.8), OLD[:120], people(1000, 60, bits))
     assert not found.established.worse
     assert bool(found.objection) == refused
 
 
 def test_one_odd_newcomer_does_not_stop_a_model():
-    assert contest(Reader(), OLD[:120], Reader(trust=0.8), OLD[:120], people(1000, 1, bits=-50)).objection is None
+    assert compared(Reader(), OLD[:120], Reader(trust=0.8), OLD[:120], people(1000, 1, bits=-50)).objection is None
 
 
 def test_a_model_may_lose_a_little_on_the_past_to_serve_a_harder_population():
     harder = pd.concat([people(1000, 4500), people(10_000, 500, bits=-5)])
-    found = contest(Reader(), OLD, Reader(random_share=0.1), OLD, harder)
+    found = compared(Reader(), OLD, Reader(random_share=0.1), OLD, harder)
     assert found.established.worse
     assert found.objection is None
 
 
 def test_removing_bad_links_that_were_promoted_is_not_refused():
-    found = contest(MISLED, pd.concat([OLD, RANDOM]), Reader(), OLD)
+    found = compared(MISLED, pd.concat([OLD, RANDOM]), Reader(), OLD)
     assert found.established.worse
     assert found.objection is None
 
 
 def test_identities_that_the_new_model_learned_from_do_not_count():
-    assert contest(Reader(), OLD, Reader(), OLD[200:], trained_on=OLD[:200]).established.identities == 900
-    assert "too few" in contest(Reader(), OLD, Reader(), OLD[1990:], trained_on=OLD[:1990]).objection
+    assert compared(Reader(), OLD, Reader(), OLD[200:], trained_on=OLD[:200]).established.identities == 900
+    assert "too few" in compared(Reader(), OLD, Reader(), OLD[1990:], trained_on=OLD[:1990]).objection
 
 
 def test_an_imported_model_is_not_replaced_on_the_word_of_random_links():
-    assert contest(Reader(), None, Reader(), OLD).objection is None
-    assert "too few trustworthy" in contest(Reader(), None, MISLED, OLD, RANDOM).objection
+    assert compared(Reader(), None, Reader(), OLD).objection is None
+    assert "too few trustworthy" in compared(Reader(), None, MISLED, OLD, RANDOM).objection

@@ -163,3 +163,31 @@ def test_accounts_forgotten_during_a_fit_are_not_in_the_stored_model(mobius, sto
     mobius("models", "promote", 2)
     with open_database("mobius.db") as engine, reading(engine) as connection:
         assert [stored.id for stored in model_store.every(connection)] == [2]
+
+
+def test_many_links_are_sampled_but_not_while_none_is_new(mobius, store, monkeypatch):
+    monkeypatch.setattr(job, "SAMPLE", 190)
+    assert retrain(mobius) == ("unchanged", None, 1)
+    take(mobius, links(200, 400))
+    _, model, _ = retrain(mobius)
+    name = reply(mobius, "models", "list")[model - 1]["dataset"]["name"]
+    card = reply(mobius, "dataset", "show", name)
+    assert (card["identities"], card["selection"]["sample"]) == (190, 190)
+
+
+def test_the_history_outlasts_pruning_and_forgetting(mobius, store):
+    account = trained_account(mobius)
+    take(mobius, links(200, 300))
+    retrain(mobius)
+    take(mobius, stock.shuffled(links(300, 600)), "poison")
+    retrain(mobius)
+    before = reply(mobius, "models", "history")
+    assert [model["outcome"] for model in before] == ["promoted", "promoted", "refused"]
+    assert [model["log_loss"] for model in before] == [m["test"]["log_loss"] for m in reply(mobius, "models", "list")]
+    assert before[0]["log_loss_change"] is None and before[1]["log_loss_change"] < 0.01 < before[2]["log_loss_change"]
+
+    mobius("forget", account, "--yes")
+    mobius("models", "prune", "--keep", 0, "--all")
+    assert reply(mobius, "models", "history") == [model | {"deleted": model["model"] != 2} for model in before]
+    assert "refused (gone)" in mobius("models", "history", "--plot", "trend.svg").stdout
+    assert "refused" in Path("trend.svg").read_text()
