@@ -3,17 +3,26 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from mobius import hidden_packages  # noqa: F401
+
+# isort: split
 from db.errors import MobiusError
 
 if TYPE_CHECKING:
+    from labeling.datasets.frozen import Dataset
+    from mobius.api.chain import Database
+    from mobius.api.evaluation_result import Evaluation
     from mobius.api.feature_tables import featurize
     from mobius.api.loaded_model import Model, load_model
     from mobius.api.transformer import UsernameFeatures
 
-__all__ = ["MobiusError", "Model", "UsernameFeatures", "featurize", "load_model"]
+__all__ = ["Database", "Dataset", "Evaluation", "MobiusError", "Model", "UsernameFeatures", "featurize", "load_model"]
 
 # Imported on first use, because the command line starts here too and must not wait for pandas.
 _MODULES = {
+    "Database": "chain",
+    "Dataset": "chain",
+    "Evaluation": "evaluation_result",
     "Model": "loaded_model",
     "UsernameFeatures": "transformer",
     "featurize": "feature_tables",

@@ -1,4 +1,4 @@
-"""Writing a report to a folder: its page, its numbers as JSON and CSV, and its plots as SVG."""
+"""Writing a report's folder: its page, its numbers as JSON and CSV, its tables as LaTeX, its plots as SVG and PDF."""
 
 import json
 import os
@@ -6,8 +6,29 @@ from pathlib import Path
 
 from mobius import MobiusError
 from mobius.tables import csv_bytes
-from mobius.tables.atomic import whole_file
+from mobius.tables.atomic import whole_folder
+from training.reports.latex import tabular
 from training.reports.page import Report
+
+
+def write_report(report: Report, folder: Path) -> Path:
+    """Write all the files of the report, or none, in place of an earlier one of its kind. Returns the page's path."""
+    files, index = _files(report), folder / f"{report.name}.json"
+    if taken := [name for name in files if (folder / name).is_dir()]:
+        raise MobiusError(f"Cannot write a report to {folder}: {taken[0]} there is a folder. Move it away.")
+    # An earlier report may have had more parts, and one of them may list usernames.
+    earlier = set(_listed(index)) - set(files)
+    try:
+        folder.absolute().parent.mkdir(parents=True, exist_ok=True)
+        with whole_folder(folder) as temporary:
+            for name, content in files.items():
+                (temporary / name).write_bytes(content)
+        for path in folder.glob(f"{report.name}-*"):
+            if path.name in earlier:
+                path.unlink()
+    except OSError as error:
+        raise MobiusError(f"Cannot write a report to {folder}: {error.strerror}. Choose another folder.") from error
+    return folder / f"{report.name}.html"
 
 
 def check_folder(folder: Path) -> None:
@@ -19,30 +40,21 @@ def check_folder(folder: Path) -> None:
         raise MobiusError(f"Cannot write a report to {folder}: {nearest} is read-only. Give --out another folder.")
 
 
-def write_report(report: Report, folder: Path) -> Path:
-    """Write every file of the report in place of an earlier one of its kind, and return the page's path."""
-    files = {f"{report.name}-{name}.csv": csv_bytes(table) for name, table in report.results.tables.items()}
+def _files(report: Report) -> dict[str, bytes]:
+    about = report.results.about
+    parts = {f"{name}.csv": csv_bytes(table) for name, table in report.results.tables.items()}
+    origin = f"{'; '.join(about['methods'])}. Dataset {about['dataset']['name']}, {about['dataset']['digest']}"
     for section in report.sections:
-        files |= {f"{report.name}-{name}.svg": svg.encode() for name, svg in section.plots.items()}
-    document = {**report.results.document(), "files": sorted(files)}
-    index, page = folder / f"{report.name}.json", folder / f"{report.name}.html"
-    files |= {index.name: json.dumps(document, indent=2).encode(), page.name: report.html().encode()}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # An earlier report may have had more parts, and one of them may list usernames.
-        for path in folder.glob(f"{report.name}-*"):
-            if path.name not in files and path.name in _listed(index):
-                path.unlink()
-    except OSError as error:
-        raise MobiusError(f"Cannot write a report to {folder}: {error.strerror}. Give --out another folder.") from error
-    for name, content in files.items():
-        with whole_file(folder / name) as temporary:
-            temporary.write_bytes(content)
-    return page
+        parts |= {f"{name}.{kind}": file for name, plot in section.plots.items() for kind, file in plot.items()}
+        if section.table and section.table.rows:
+            parts[f"{section.name}.tex"] = tabular(section.table, f"{section.title}. {origin}").encode()
+    files = {f"{report.name}-{name}": content for name, content in parts.items()}
+    document = json.dumps({**report.results.document(), "files": sorted(files)}, indent=2)
+    return files | {f"{report.name}.json": document.encode(), f"{report.name}.html": report.html().encode()}
 
 
 def _listed(index: Path) -> list[str]:
     try:
-        return list(json.loads(index.read_bytes())["files"])
+        return list(map(str, json.loads(index.read_bytes())["files"]))
     except (OSError, ValueError, KeyError, TypeError):
         return []

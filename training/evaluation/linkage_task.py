@@ -1,86 +1,48 @@
-"""The linking task: two lists in which each name faces every rival, and a third of each list has no partner."""
+"""The linking task: two lists in which each name faces every rival, and a third of each list has no partner.
 
-import logging
-from collections.abc import Mapping
+Links are tables of `left` and `right`, which are positions in the lists, and `score`.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from rapidfuzz import process
-from rapidfuzz.distance import JaroWinkler
 
-from training.evaluation.balanced import MOST_POINTS
-from training.evaluation.baselines import Baselines
 from training.evaluation.metrics import Floats, Ranking
-from training.evaluation.resampling import estimates
+from training.evaluation.pairwise.balanced import MOST_POINTS
+from training.evaluation.resampling import bootstrap
 from training.evaluation.tasks import usernames
 from training.matching import link
 from training.recipes.model import Model
-from training.runtime.workers import spans, threads
-from training.scoring.pair_tables import weigh
-from training.text.pair_columns import pairs_of
 
-log = logging.getLogger(__name__)
-SHORTLIST = 20
-ROWS_AT_A_TIME = 256
-MATCH, WEIGHT = "MOBIUS", "MOBIUS, weight alone"
+HITS = (1, 5, 10)
+TIE_BREAK = 1e-12  # probabilities tie at 1, and this much of the weight orders them
 
 
-def proposals(model: Model, left: pd.DataFrame, right: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each method's scored links, as positions in the two lists.
+@dataclass(frozen=True)
+class Lists:
+    """Two lists with the column `identity`, which is the answer key."""
 
-    MATCH is what `mobius match` does. The others score each left name's best owners by TF-IDF and by Jaro-Winkler.
-    """
-    known = usernames(right)
-    links = link(model, usernames(left)[["owner", "username"]], known[["owner", "username"]])
-    log.info("Linking two lists with the baselines")
-    baselines = Baselines([*left["candidate"], *known["username"]])
-    shortlist = _shortlist(baselines, left["candidate"].tolist(), known)
-    pairs = pd.DataFrame(
-        {"candidate": left["candidate"].array[shortlist["left"]], "priors": right["priors"].array[shortlist["right"]]}
-    )
-    scores = {WEIGHT: weigh(model, pairs), **baselines.scores(pairs_of(pairs))}
-    return {
-        MATCH: links.assign(score=links.groupby(["probability", "weight"]).ngroup()),
-        **{method: shortlist.assign(score=values) for method, values in scores.items()},
-    }
+    left: pd.DataFrame
+    right: pd.DataFrame
+
+    @property
+    def partnered(self) -> NDArray[np.bool_]:
+        """Which left members have a partner."""
+        return self.left["identity"].isin(self.right["identity"]).to_numpy()
+
+    def correct(self, links: pd.DataFrame) -> NDArray[np.bool_]:
+        """Which of these links are true."""
+        left, right = (listed["identity"].to_numpy() for listed in (self.left, self.right))
+        return np.asarray(left[links["left"].to_numpy(np.int64)] == right[links["right"].to_numpy(np.int64)])
 
 
-def judge(
-    proposed: Mapping[str, pd.DataFrame], left: pd.DataFrame, right: pd.DataFrame, seed: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The figures of each method, and the points of its precision-recall curve."""
-    rows, curves = zip(*(_judge(method, links, left, right, seed) for method, links in proposed.items()), strict=True)
-    return pd.DataFrame(rows), pd.concat(curves, ignore_index=True)
-
-
-def _judge(
-    method: str, links: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame, seed: int
-) -> tuple[dict[str, object], pd.DataFrame]:
-    links = best_first(links)
-    rows = links["left"].to_numpy(np.int64)
-    correct = left["identity"].to_numpy()[rows] == right["identity"].to_numpy()[links["right"].to_numpy(np.int64)]
-    partnered, ranking = left["identity"].isin(right["identity"]).to_numpy(), Ranking(correct, links["score"])
-
-    def curve(counts: Floats) -> tuple[Floats, Floats]:
-        true, false = ranking.accepted(counts[rows])
-        return true / np.maximum(true + false, 1), true / max(counts[partnered].sum(), 1)
-
-    def measure(counts: Floats) -> dict[str, float]:
-        precision, recall = curve(counts)
-        return {
-            "recall_at_99": recall[precision >= 0.99].max(initial=0),
-            "recall_at_95": recall[precision >= 0.95].max(initial=0),
-            "average_precision": (precision * np.diff(recall, prepend=0)).sum(),
-        }
-
-    figures: dict[str, object] = {"method": method, **estimates(measure, left["identity"], seed)}
-    if "decision" in links:
-        accepted = correct[(links["decision"] == "match").to_numpy()]
-        figures |= {"accepted": len(accepted), "accepted_right": accepted.sum()}
-    precision, recall = curve(np.ones(len(left)))
-    points = pd.DataFrame({"method": method, "recall": recall, "precision": precision})
-    return figures, points.iloc[:: len(points) // MOST_POINTS + 1]
+def matched(model: Model, lists: Lists) -> pd.DataFrame:
+    """The links that `mobius match` proposes, each with its `decision`."""
+    left, right = (usernames(listed).rename(columns={"member": "owner"}) for listed in (lists.left, lists.right))
+    links = link(model, left, right)
+    return links.assign(score=links["probability"] + TIE_BREAK * links["weight"])
 
 
 def best_first(links: pd.DataFrame) -> pd.DataFrame:
@@ -95,16 +57,52 @@ def best_first(links: pd.DataFrame) -> pd.DataFrame:
     return links.iloc[kept]
 
 
-def _shortlist(baselines: Baselines, names: list[str], known: pd.DataFrame) -> pd.DataFrame:
-    others, owners = known["username"].tolist(), known["owner"].to_numpy()
-    vectors, other_vectors = baselines.grams.transform(names), baselines.grams.transform(others).T.tocsr()
-    count = min(SHORTLIST, len(others))
+def linking_sample(links: pd.DataFrame, lists: Lists, seed: int) -> pd.DataFrame:
+    """A bootstrap of recall at two precisions and of average precision, for links that share no member."""
+    rows, partnered = links["left"].to_numpy(np.int64), lists.partnered
+    ranking = Ranking(lists.correct(links), links["score"])
 
-    def best(_: None, span: tuple[int, int]) -> NDArray[np.intp]:
-        cosines = (vectors[slice(*span)] @ other_vectors).toarray()
-        alike = process.cdist(names[slice(*span)], others, scorer=JaroWinkler.similarity)
-        return np.hstack([np.argpartition(-scores, count - 1)[:, :count] for scores in (cosines, alike)])
+    def measure(counts: Floats) -> dict[str, float]:
+        precision, recall = _curve(ranking, counts[rows], counts[partnered].sum())
+        return {
+            "recall_at_99": recall[precision >= 0.99].max(initial=0),
+            "recall_at_95": recall[precision >= 0.95].max(initial=0),
+            "average_precision": (precision * np.diff(recall, prepend=0)).sum(),
+        }
 
-    found = np.vstack(list(threads(best, None, spans(len(names), ROWS_AT_A_TIME))))
-    links = pd.DataFrame({"left": np.repeat(np.arange(len(names)), 2 * count), "right": owners[found.ravel()]})
-    return links.drop_duplicates(ignore_index=True)
+    return bootstrap(measure, lists.left["identity"], seed)
+
+
+def ranking_sample(links: pd.DataFrame, lists: Lists, seed: int) -> pd.DataFrame:
+    """A bootstrap of hit@k and the mean reciprocal rank of the partner, over the left members that have one.
+
+    A partner that is not among the links is a miss. Tied scores count as they would, on average, in a random order.
+    """
+    rows, scores, correct = links["left"].to_numpy(np.int64), links["score"].to_numpy(), lists.correct(links)
+    size = len(lists.left)
+    of_partner = np.full(size, np.nan)
+    of_partner[rows[correct]] = scores[correct]
+    above, tied = (
+        np.bincount(rows[compare(scores, of_partner[rows])], minlength=size) for compare in (np.greater, np.equal)
+    )
+    harmonic = np.append(0, np.cumsum(1 / np.arange(1, len(lists.right) + 1)))
+    sums = {f"hit_at_{k}": np.clip(k - above, 0, tied) for k in HITS} | {
+        "mrr": harmonic[above + tied] - harmonic[above]
+    }
+    values, partnered = {name: total / np.maximum(tied, 1) for name, total in sums.items()}, lists.partnered
+
+    def measure(counts: Floats) -> dict[str, float]:
+        return {name: float(value @ counts) / max(counts[partnered].sum(), 1) for name, value in values.items()}
+
+    return bootstrap(measure, lists.left["identity"], seed)
+
+
+def curve_points(links: pd.DataFrame, true_links: int) -> pd.DataFrame:
+    """Points of the precision-recall curve of links with the columns `correct` and `score`."""
+    precision, recall = _curve(Ranking(links["correct"], links["score"]), None, true_links)
+    return pd.DataFrame({"recall": recall, "precision": precision}).iloc[:: len(recall) // MOST_POINTS + 1]
+
+
+def _curve(ranking: Ranking, counts: Floats | None, true_links: float) -> tuple[Floats, Floats]:
+    true, false = ranking.accepted(counts)
+    return true / np.maximum(true + false, 1), true / max(true_links, 1)

@@ -1,4 +1,4 @@
-"""The figures by which scores are judged against labels."""
+"""Metrics of scores against labels."""
 
 import math
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Floats = NDArray[np.float64]
+ABOVE_ZERO = float(np.nextafter(0, 1))  # a threshold is the lowest score that is accepted
 
 
 class Ranking:
@@ -48,7 +49,7 @@ class Ranking:
 
 
 def pair_losses(labels: ArrayLike, weights: ArrayLike) -> Floats:
-    """The log loss of each pair in nats, at even prior odds."""
+    """The log loss of each pair in nats, at even odds."""
     signs = np.where(np.asarray(labels, bool), -1.0, 1.0)
     return np.asarray(np.logaddexp(0, signs * np.asarray(weights, np.float64) * math.log(2)))
 

@@ -1,36 +1,101 @@
-"""Evaluating the chosen model on a stored dataset, and saying what is known of their overlap."""
+"""Evaluating on a stored dataset: which models and recipes take part, under what names, and what they have seen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from db.engine import open_database, reading
 from db.errors import MobiusError
 from db.stores import model_store
 from labeling.datasets import frozen
-from training.evaluation.evaluate import evaluate
-from training.evaluation.other_methods import OtherMethod
-from training.evaluation.results import Results
-from training.evaluation.tasks import sides
+from labeling.datasets.frozen import Dataset
+from labeling.datasets.overlap import members
+from training import recipes as known_recipes
+from training.evaluation.evaluate import check_names, evaluate
+from training.evaluation.findings import Results, method_name
+from training.evaluation.methods.classifiers import Method, of_model, of_recipe
+from training.evaluation.methods.outside import OutsideScores
+from training.evaluation.splits import site_pair
 from training.store.model_choice import STARTER, Chosen, choose
-from training.store.unseen import unseen_pairs
 
 
 def evaluate_stored(
-    database: str, choice: str | None, name: str | None, seed: int, others: Sequence[OtherMethod], mistakes: int
+    database: str,
+    name: str | None,
+    models: Sequence[Chosen],
+    recipes: Sequence[str],
+    own: Mapping[str, Method],
+    outside: Sequence[OutsideScores],
+    *,
+    sites: str | Sequence[str] | None,
+    folds: int | None,
+    seed: int,
+    mistakes: int,
 ) -> Results:
-    """The evaluation on the dataset of that name. Without one: on the model's own, or else the newest."""
+    """The evaluation on the dataset of that name. Without one: on the first model's own, or else the newest.
+
+    With neither models nor recipes it tests the current model, or on folds that model's recipe.
+    """
+    for recipe in recipes:
+        known_recipes.recipe(recipe)
     with open_database(database) as engine:
-        chosen = choose(database, choice)
-        dataset = frozen.load(engine, name or _usual_dataset(engine, chosen))
-        if chosen.id is not None:
-            unseen = unseen_pairs(engine, [chosen.id], dataset.pairs)
-        else:  # the starter has seen no real identity, and a file does not say which it has seen
-            unseen = sides(dataset)[1] if choice in (None, STARTER) else None
-    results = evaluate(chosen.model, dataset, unseen, seed=seed, others=others, mistakes=mistakes)
-    about = {"model": chosen.name, "recipe": chosen.model.recipe, **results.about}
+        first = models[0] if models else choose(database)
+        if not models and not recipes:
+            models, recipes = ([], [first.model.recipe]) if folds else ([first], [])
+        dataset = frozen.load(engine, name or _usual_dataset(engine, first))
+        starter = choose(None, STARTER).name
+        seen = [(chosen.name, _seen(engine, chosen, dataset, folds)) for chosen in models if chosen.name != starter]
+
+    methods, described = {}, {}
+    in_use = [*(chosen.model.recipe for chosen in models), *set(recipes)]
+    for number, chosen in enumerate(models, 1):
+        which = "starter" if chosen.name == starter else f"model {chosen.id}" if chosen.id else f"file {number}"
+        is_plain = chosen.name != starter and in_use.count(chosen.model.recipe) == 1
+        row = method_name(chosen.model.recipe) + ("" if is_plain else f" ({which})")
+        methods[row], described[row] = of_model(chosen.model), chosen.name
+    for recipe in recipes:
+        methods[method_name(recipe)] = of_recipe(recipe)
+        described[method_name(recipe)] = f"the {recipe} recipe, fitted to the training side"
+    check_names([*methods, *own])
+
+    accounts = np.concatenate([np.empty(0, np.int64), *(ids for _, ids in seen if ids is not None)])
+    results = evaluate(
+        dataset,
+        {**methods, **own},
+        outside,
+        seen_accounts=accounts,
+        sites=site_pair(dataset, sites),
+        folds=folds,
+        seed=seed,
+        mistakes=mistakes,
+    )
+    about = {"model": next(iter(described.values())), "recipe": in_use[0] if models else recipes[0]}
+    about = about | {"models": described} | results.about
+    for model in (model for model, ids in seen if ids is None):
+        about["overlap"]["known"] = False
+        about["notes"].append(
+            f"The overlap is unknown: {model} may have been trained on test identities, which would flatter it."
+        )
     return replace(results, about=about)
+
+
+def _seen(engine: sa.Engine, chosen: Chosen, dataset: Dataset, folds: int | None) -> NDArray[np.int64] | None:
+    """Every account of the identities that hold one that the model was trained on. A file does not say which."""
+    with reading(engine) as connection:
+        trained_on = None if chosen.id is None else model_store.accounts_of(connection, chosen.id)
+    if trained_on is None:
+        return None
+    accounts = members(dataset.pairs)
+    seen = accounts["identity"].isin(accounts["identity"][accounts["id"].isin(trained_on)])
+    if folds and seen.mean() > 0.5:
+        raise MobiusError(
+            f"Model {chosen.id} was trained on most of dataset {dataset.name}, and folds test all of it. "
+            f"Give its recipe, {chosen.model.recipe}, in its place: a recipe is fitted anew for each fold."
+        )
+    return accounts["id"][seen].to_numpy(np.int64)
 
 
 def _usual_dataset(engine: sa.Engine, chosen: Chosen) -> str:

@@ -20,6 +20,7 @@ from training.features.spelling import Matrix
 USUAL_C = 0.1
 TRIED_C = (0.01, 0.03, USUAL_C, 0.3)
 VALIDATION_SHARE = 0.25
+PAIRS_PER_TREE = 20_000
 SPARSE, DENSE = "logistic regression, L1", "logistic regression, L2"
 Learner = Any
 # scikit-learn 1.10 replaces C by its inverse, alpha, and liblinear by a solver of its own. Python 3.11 stops at 1.9.
@@ -42,6 +43,14 @@ def logistic_regression(c: float = USUAL_C, **settings: Any) -> Learner:
 
 def _penalty(c: float) -> dict[str, float]:
     return {"alpha": 1 / c} if TAKES_ALPHA else {"C": c}
+
+
+def small_forest(pairs: int, seed: int) -> Learner:
+    """A quick learner that can compare two features.
+
+    Boosting would not start: each value of a feature is as common in true pairs as in false ones, so no split gains.
+    """
+    return RandomForestClassifier(30, min_samples_leaf=3, max_samples=min(pairs, PAIRS_PER_TREE), random_state=seed)
 
 
 # The seventh, DENSE, is the paper recipe's own: `tuned_logistic_regression`.

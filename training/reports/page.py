@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from training.evaluation.results import Results
+from training.evaluation.findings import Results
+from training.reports.plots import Plot
 
 
 class Cell(NamedTuple):
@@ -29,18 +30,19 @@ class Table:
 
 @dataclass(frozen=True)
 class Section:
-    """One question. `finding` is a plain sentence on the answer; `plots` are SVG texts by the names of their files."""
+    """One question. `finding` is a plain sentence on the answer. `name` and the keys of `plots` name its files."""
 
+    name: str
     title: str
     finding: str
     method: str
     table: Table | None = None
-    plots: Mapping[str, str] = field(default_factory=dict)
+    plots: Mapping[str, Plot] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Report:
-    """`name` begins the name of each of its files. `headlines` are its few main figures."""
+    """`name` begins the name of each of its files. `headlines` are its few main numbers."""
 
     name: str
     title: str
@@ -48,24 +50,23 @@ class Report:
     results: Results
     headlines: Sequence[Cell]
     sections: Sequence[Section]
-    notes: Sequence[str]
 
     def html(self) -> str:
         """The page. It runs no script, and loads nothing."""
         templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-        templates.filters["data_url"] = lambda svg: (
-            f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-        )
+        templates.filters["data_url"] = lambda svg: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
         return templates.get_template("page.html").render(report=self, about=self.results.about)
 
 
 def cell(row: Mapping[Any, Any], column: str) -> Cell:
-    """A value of a row. A fraction is shown as a percentage, over its interval if the row has one."""
+    """A value of a row. A fraction is shown as a percentage, over its spread or interval if the row has one."""
     value = row[column]
     if not isinstance(value, float):
         return Cell(f"{value:,}") if isinstance(value, int) else Cell(str(value), is_number=False)
     if f"{column}_low" not in row:
         return Cell(f"{value:.1%}")
+    if f"{column}_sd" in row:
+        return Cell(f"{value:.1%}", f"± {100 * row[f'{column}_sd']:.1f}")
     return Cell(f"{value:.1%}", f"{100 * row[f'{column}_low']:.1f}–{100 * row[f'{column}_high']:.1f}")
 
 

@@ -1,4 +1,5 @@
 import base64
+import errno
 import json
 import re
 from dataclasses import replace
@@ -11,8 +12,11 @@ from parsel import Selector
 
 from db.engine import open_database, writing
 from labeling.datasets import frozen
+from mobius.api.outside_scores import read_scores
 from tests.training.evaluation.invented_dataset import invented_dataset
+from tests.training.reports.typesetting import typeset
 from training.evaluation.tasks import export_tables
+from training.reports import plots
 
 HOSTILE = "=<script>alert(1)</script>$x_{$\x07名"
 
@@ -35,8 +39,15 @@ def evaluate(mobius, dataset):
     return lambda *options: json.loads(mobius("evaluate", *options, "--json").stdout)
 
 
+@pytest.fixture
+def without_plots(monkeypatch):
+    """Drawing is most of a report's time."""
+    for kind in ("dots", "lines"):
+        monkeypatch.setattr(plots.Plotter, kind, lambda *_, **__: {"svg": b"<svg/>"})
+
+
 def contents(folder):
-    return {path.name: path.read_text("utf-8") for path in Path(folder).iterdir()}
+    return {path.name: path.read_text("utf-8", "replace") for path in Path(folder).iterdir()}
 
 
 def assert_self_contained(page):
@@ -49,7 +60,7 @@ def assert_self_contained(page):
         assert not svg.findall(".//{*}script")
 
 
-def test_the_evaluation_report_is_safe_to_share(evaluate, dataset):
+def test_the_evaluation_report_is_safe_to_share(evaluate, dataset, without_plots):
     found = evaluate("--out", "report", "--mistakes", "5")
     mistaken = found["tables"]["mistakes"][0]["candidate"]
     assert mistaken in contents("report")["evaluation.html"]
@@ -66,13 +77,43 @@ def test_the_evaluation_report_is_safe_to_share(evaluate, dataset):
     assert not words & {name for name in dataset.pairs.candidate if len(name) > 8}
 
 
+def test_every_figure_and_table_of_a_report_compiles(evaluate):
+    found = evaluate("--out", "report", "--model", "1", "--model", "starter", "--mistakes", "3")
+    assert found["methods"] == ["MOBIUS paper", "MOBIUS default (starter)"]
+    commands = {".tex": r"\input", ".pdf": r"\includegraphics"}
+    parts = [rf"{commands[end]}{{report/{name}}}\par" for name in contents("report") if (end := name[-4:]) in commands]
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    assert len(parts) > 15
+    assert_self_contained(contents("report")["evaluation.html"])
+    assert "Output written" in typeset("\n".join([start, *parts, r"\end{document}"]))
+
+
+def test_a_report_that_cannot_be_finished_changes_nothing(mobius, dataset, monkeypatch, without_plots):
+    Path("old").mkdir()
+    Path("old/evaluation-summary.csv").write_text("earlier")
+    write = Path.write_bytes
+
+    def fill_the_disk(path, content):
+        if path.suffix == ".html":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    for folder in ("old", "new"):
+        assert "No space left" in mobius("evaluate", "--out", folder, check=False).stderr
+    assert contents("old") == {"evaluation-summary.csv": "earlier"}
+    assert not Path("new").exists()
+
+
 def test_reproduce_writes_the_same_files_twice(mobius, dataset):
     for folder in ("first", "second"):
         assert "random forest" in mobius("reproduce", "people", "--out", folder).stdout
     files = contents("first")
     assert files == contents("second")
     assert_self_contained(files["experiments.html"])
-    assert {Path(name).suffix for name in files} == {".html", ".json", ".csv", ".svg"}
+    assert {Path(name).suffix for name in files} == {".html", ".json", ".csv", ".svg", ".pdf", ".tex"}
+    named = [text for name, text in files.items() if not name.endswith(".pdf")]
+    assert all("MOBIUS paper" in text or "recipe" in text.partition("\n")[0] for text in named)
     assert len(json.loads(files["experiments.json"])["tables"]["features"]) == 414
 
 
@@ -107,10 +148,37 @@ def test_another_methods_scores_join_every_table(mobius, evaluate, dataset):
         return [row[name] for row in found["tables"][table] if row["method"] == method]
 
     assert found["notes"] == []
-    assert column("summary", "mine", "roc_auc") == column("summary", "MOBIUS", "roc_auc")
+    assert column("summary", "mine", "roc_auc") == column("summary", "MOBIUS paper", "roc_auc")
     assert set(column("base_rates", "mine", "negatives")) == {len(tables["negatives"])}
     assert column("linking", "mine", "recall_at_95") == column("linking", "exact match", "recall_at_95")
-    assert column("by_site", "mine", "pairs") == column("by_site", "MOBIUS", "pairs")
+    assert column("by_site", "mine", "pairs") == column("by_site", "MOBIUS paper", "pairs")
+
+
+@pytest.mark.parametrize(
+    ("files", "methods"),
+    [
+        (["a", "b"], ["a", "b"]),
+        (["a", "b", "b-links", "a_negatives"], ["a", "b"]),
+        (["x/a", "y/a"], ["x/a", "y/a"]),
+        (["a-negatives", "a", "links"], ["a-negatives"]),
+    ],
+)
+def test_files_that_score_the_same_pairs_are_different_methods(dataset, files, methods):
+    tables = export_tables(dataset)
+    for score, name in enumerate(files):
+        Path(name).parent.mkdir(exist_ok=True)
+        rows = tables["key"] if "links" in name else tables["negatives"] if "negatives" in name else dataset.pairs
+        rows.assign(score=score).to_csv(f"{name}.csv", index=False)
+    found = read_scores([Path(f"{name}.csv") for name in files])
+    assert [method.name for method in found] == methods
+    assert sum(len(method.links) for method in found) == len(tables["key"]) * any("links" in name for name in files)
+    assert found[-1].pairs.score.max() == 1
+
+
+def test_two_files_that_name_one_method_for_the_same_pairs_are_refused(mobius, dataset):
+    for name in ("a.csv", "b.csv"):
+        dataset.pairs.assign(score=1, method="mine").to_csv(name, index=False)
+    assert "a.csv and b.csv score" in mobius("evaluate", "--scores", "a.csv", "--scores", "b.csv", check=False).stderr
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 
 from tests.training.evaluation.invented_dataset import invented_dataset
 from training.evaluation import linkage_task, tasks
-from training.evaluation.baselines import Baselines
+from training.evaluation.methods.baselines import Baselines
 from training.text.pairs import Pairs
 
 
@@ -33,9 +33,28 @@ def test_a_third_of_each_list_has_no_partner_and_ids_tell_nothing():
 def test_links_are_taken_best_first_and_ties_fall_together():
     left = right = pd.DataFrame({"identity": range(4)})
     links = pd.DataFrame([(0, 0, 9), (1, 0, 8), (1, 1, 5), (2, 3, 5), (3, 3, 1)], columns=["left", "right", "score"])
-    figures, _ = linkage_task.judge({"m": links, "none": links.head(0)}, left, right, 0)
-    assert figures.recall_at_99.tolist() == [1 / 4, 0]
-    assert figures.average_precision.tolist() == pytest.approx([1 / 4 + 2 / 3 / 4, 0])
+    lists = linkage_task.Lists(left, right)
+    found, none = (linkage_task.linking_sample(linkage_task.best_first(some), lists, 0) for some in (links, links[:0]))
+    assert found.iloc[0][["recall_at_99", "average_precision"]].tolist() == pytest.approx([1 / 4, 1 / 4 + 2 / 3 / 4])
+    assert not none.any(axis=None)
+
+
+def test_a_tied_partner_counts_as_in_a_random_order_and_an_unlisted_one_as_a_miss():
+    lists = linkage_task.Lists(pd.DataFrame({"identity": [0, 1, 2, 3, 99]}), pd.DataFrame({"identity": range(8)}))
+    first, tied, sixth = [(0, 0, 9), (0, 1, 2)], [(1, 0, 5), (1, 1, 5)], [(2, k, 9 - 5 * (k == 2)) for k in range(6)]
+    links = pd.DataFrame([*first, *tied, *sixth, (3, 0, 9), (4, 4, 9)], columns=["left", "right", "score"])
+    assert linkage_task.ranking_sample(links, lists, 0).iloc[0].to_dict() == pytest.approx(
+        {"hit_at_1": 1.5 / 4, "hit_at_5": 2 / 4, "hit_at_10": 3 / 4, "mrr": (1 + 3 / 4 + 1 / 6) / 4}
+    )
+
+
+@pytest.mark.parametrize("sites", [None, "github,twitter"])
+def test_the_exported_candidates_hold_most_of_the_key_and_agree_with_the_lists(sites):
+    tables = tasks.export_tables(invented_dataset(600), sites)
+    candidates, left = tables["candidates"], tables["left"].set_index("id").username
+    assert len(candidates.merge(tables["key"])) > 0.8 * len(tables["key"])
+    assert (candidates["priors" if sites else "candidate"] == candidates.left_id.map(left)).all()
+    assert ("pairs" in tables) == bool(sites)
 
 
 def test_baselines_score_the_best_prior():

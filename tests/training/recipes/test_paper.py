@@ -5,7 +5,7 @@ import pytest
 from db.errors import MobiusError
 from tests.training.evaluation.invented_dataset import invented_dataset
 from training.evaluation.metrics import figures
-from training.evaluation.tasks import sides
+from training.evaluation.splits import sides
 from training.recipes import paper
 from training.text.pair_columns import pairs_of
 from training.text.pairs import Pairs

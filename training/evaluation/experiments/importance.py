@@ -5,9 +5,9 @@ import logging
 import numpy as np
 import pandas as pd
 
-from training.evaluation.experiments.bench import Bench
+from training.evaluation.experiments.matrices import Matrices
 from training.features.catalog import BEHAVIOURS, COLUMNS, NAMES
-from training.recipes.learners import Learner
+from training.recipes.learners import Learner, logistic_regression, small_forest
 
 log = logging.getLogger(__name__)
 TOP = 10
@@ -25,26 +25,32 @@ def ranked_features(sparse: Learner, dense: Learner) -> pd.DataFrame:
     return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="rank")).reset_index()
 
 
-def by_feature_count(bench: Bench, ranked: pd.DataFrame, c: float) -> pd.DataFrame:
+def by_feature_count(matrices: Matrices, ranked: pd.DataFrame, c: float) -> pd.DataFrame:
     """Accuracy with only the best few features."""
     columns, rows = ranked["feature"].map(COLUMNS).to_numpy(), []
     for count in FEATURE_COUNTS:
         log.info("Fitting to the best %s features", count)
-        rows.append({"features": count, **bench.refitted_accuracy(c, np.sort(columns[:count]))})
+        rows.append({"features": count, **matrices.refitted_accuracy(logistic_regression(c), np.sort(columns[:count]))})
     return pd.DataFrame(rows)
 
 
-def by_behaviour(bench: Bench, ranked: pd.DataFrame, c: float) -> pd.DataFrame:
-    """Each behaviour's share of the coefficients, and accuracy with its features alone and with all the others."""
+def by_behaviour(matrices: Matrices, ranked: pd.DataFrame, c: float) -> pd.DataFrame:
+    """Each behaviour's share of the coefficients, and accuracy with its features alone and with all the others.
+
+    A linear model cannot compare a candidate's value with its priors', so each behaviour alone is also given to trees.
+    """
     of_column, rows = np.array(list(BEHAVIOURS.values())), []
     sizes = ranked["coefficient"].abs().groupby(ranked["behaviour"]).sum().sort_values(ascending=False, kind="stable")
     for behaviour, size in sizes.items():
         log.info("Fitting with and without %s", behaviour)
         own = of_column == behaviour
         row = {"behaviour": behaviour, "features": own.sum(), "importance": size / (sizes.sum() or 1)}
-        for setting, columns in ("alone", own), ("without", ~own):
-            row |= {
-                name.replace("accuracy", setting): value for name, value in bench.refitted_accuracy(c, columns).items()
-            }
+        for setting, learner, columns in (
+            ("alone", logistic_regression(c), own),
+            ("alone_with_trees", small_forest(len(matrices.train), matrices.seed), own),
+            ("without", logistic_regression(c), ~own),
+        ):
+            found = matrices.refitted_accuracy(learner, columns)
+            row |= {name.replace("accuracy", setting): value for name, value in found.items()}
         rows.append(row)
     return pd.DataFrame(rows)

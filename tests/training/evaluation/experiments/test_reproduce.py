@@ -17,6 +17,11 @@ def test_seven_learners_learn(results):
     assert results.tables["learners"].accuracy.min() > 0.75
 
 
+def test_trees_use_a_behaviour_that_a_linear_model_cannot(results):
+    letters = results.tables["behaviours"].set_index("behaviour").loc["personal information"]
+    assert letters.alone < 0.55 < 0.65 < letters.alone_with_trees
+
+
 def test_with_shuffled_labels_every_learner_falls_to_chance():
     control = reproduce(invented_dataset(200), shuffle_labels=True)
     for table in ("learners", "summary", "by_feature_count"):
@@ -37,7 +42,7 @@ def test_nothing_is_fitted_or_selected_on_the_test_side(results):
 
 def test_a_large_training_side_is_sampled_and_says_so(monkeypatch, results):
     assert results.about["notes"] == []
-    monkeypatch.setattr(experiments, "MOST_TRAINING_PAIRS", 100)
+    monkeypatch.setattr(experiments, "MOST_PAIRS", 100)
     about = reproduce(invented_dataset(200)).about
-    assert about["train"]["pairs"] < 150
+    assert max(about["train"]["pairs"], about["test"]["pairs"]) < 150
     assert "training side is large" in about["notes"][0]

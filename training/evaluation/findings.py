@@ -25,6 +25,11 @@ class Results:
         return {**self.about, "tables": tables}
 
 
+def method_name(recipe: str) -> str:
+    """What tables and plots call a model of this recipe."""
+    return f"MOBIUS {recipe}"
+
+
 def provenance(dataset: Dataset, train: pd.DataFrame, test: pd.DataFrame, seed: int) -> dict[str, Any]:
     """What someone needs to repeat a run."""
     return {

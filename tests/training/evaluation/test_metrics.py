@@ -5,11 +5,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from training.evaluation import balanced
-from training.evaluation.balanced import Method
-from training.evaluation.base_rates import precision_by_base_rate
 from training.evaluation.metrics import Ranking, figures
-from training.evaluation.resampling import estimates, resamples
+from training.evaluation.pairwise import balanced
+from training.evaluation.pairwise.balanced import Scored
+from training.evaluation.pairwise.base_rates import precision_by_base_rate, recall_by_false_positive_rate
+from training.evaluation.resampling import bootstrap, estimates, paired_differences, resamples
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(-3, 3), st.integers(1, 3)), min_size=2, max_size=30))
@@ -49,10 +49,28 @@ def test_the_pairs_of_an_identity_are_drawn_together():
         assert counts[1:4].sum() == 3
 
 
+def mean_of(values, identities):
+    return bootstrap(lambda counts: {"a": np.average(values, weights=counts)}, identities, 0)
+
+
+def test_a_paired_difference_shows_a_lead_that_the_two_intervals_hide():
+    worse = np.arange(400) % 2
+    samples = {"better": [mean_of(worse | (np.arange(400) < 20), range(400))], "worse": [mean_of(worse, range(400))]}
+    assert estimates(samples["better"])["a_low"] < estimates(samples["worse"])["a_high"]
+    (gap,) = paired_differences(samples, baselines=["worse"]).itertuples()
+    assert 0 < gap.difference_low < gap.difference == pytest.approx(10 / 400)
+
+
+def test_recall_at_a_false_positive_rate_never_accepts_more_than_that_rate():
+    method = Scored("m", np.array([300.0, 297, 296, 280]), negatives=np.arange(300.0))
+    found = recall_by_false_positive_rate([method], pd.DataFrame({"label": [1] * 4}))
+    assert dict(zip(found.one_false_pair_in, found.recall, strict=True)) == {10: 1, 30: 3 / 4, 100: 2 / 4}
+
+
 def test_repeating_each_identitys_pairs_does_not_narrow_an_interval():
     def width(repeats):
         right = np.repeat(np.arange(400) % 2, repeats)
-        found = estimates(lambda counts: {"a": np.average(right, weights=counts)}, np.repeat(range(400), repeats), 0)
+        found = estimates([mean_of(right, np.repeat(range(400), repeats))])
         return found["a_high"] - found["a_low"]
 
     assert width(10) == pytest.approx(width(1))
@@ -66,23 +84,23 @@ def test_accepting_everything_is_chance_in_a_lopsided_group():
 
 def test_small_groups_are_pooled_and_no_pair_is_lost():
     test = pd.DataFrame({"label": [1, 0] * 30, "identity": range(60), "site": [f"s{k // 4}" for k in range(60)]})
-    groups = balanced.by_group([Method("m", np.ones(60))], test, test.site, 0)
+    groups = balanced.by_group([Scored("m", np.ones(60))], test, test.site, 0)
     assert (len(groups), groups.site.iloc[-1], groups.pairs.sum()) == (13, "(3 more)", 60)
 
 
 def test_true_likelihood_ratios_are_calibrated_and_doubled_ones_are_not():
     test = pd.DataFrame({"label": [1, 0] * 10_000, "identity": np.arange(20_000) // 200})
     weights = 2 * np.random.default_rng(0).normal(2 * test.label - 1) / np.log(2)
-    honest, bold = (balanced.calibration(factor * weights, test, 0) for factor in (1, 2))
+    honest, bold = (balanced.calibration(Scored("m", factor * weights), test, 0) for factor in (1, 2))
     assert (honest.predicted - honest.observed).abs().max() < 0.03 < 0.08 < (bold.predicted - bold.observed).abs().max()
 
 
 def test_precision_follows_the_base_rate_until_negatives_run_out():
-    method = Method("m", np.array([9.0, 8, 1, -1]), negatives=np.repeat([1.0, -1], [1_000, 99_000]))
+    method = Scored("m", np.array([9.0, 8, 1, -1]), negatives=np.repeat([1.0, -1], [1_000, 99_000]))
     rates = precision_by_base_rate([method], pd.DataFrame({"label": [1] * 4})).set_index(["setting", "false_per_true"])
     assert rates.precision["usual", 100] == pytest.approx(0.75 / (0.75 + 100 * 0.01))
     strict = precision_by_base_rate(
-        [Method("m", np.array([9.0, 8, 1]), negatives=method.negatives)], pd.DataFrame({"label": [1] * 3})
+        [Scored("m", np.array([9.0, 8, 1]), negatives=method.negatives)], pd.DataFrame({"label": [1] * 3})
     )
     strict = strict[strict.setting == "strict"]
     assert strict.enough_negatives.tolist() == [True, True, True, True, False, False]
