@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
@@ -72,8 +73,8 @@ def evaluate_stored(
         seed=seed,
         mistakes=mistakes,
     )
-    about = {"model": next(iter(described.values())), "recipe": in_use[0] if models else recipes[0]}
-    about = about | {"models": described} | results.about
+    about: dict[str, Any] = {"model": next(iter(described.values())), "recipe": in_use[0] if models else recipes[0]}
+    about |= {"models": described, **results.about}
     for model in (model for model, ids in seen if ids is None):
         about["overlap"]["known"] = False
         about["notes"].append(

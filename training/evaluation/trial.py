@@ -103,7 +103,7 @@ def _linked(lists: Lists, classifiers: Mapping[str, Classifier], outside: Sequen
     ranked = {name: blocked.assign(score=fitted.score(pairs)) for name, fitted in classifiers.items()}
     ranked |= {other.name: other.on_lists(lists.left, lists.right) for other in outside if len(other.links)}
     ranked |= {name: blocked.assign(score=scores) for name, scores in baselines.scores(pairs_of(pairs)).items()}
-    proposed = {}
+    proposed: dict[str, pd.DataFrame] = {}
     for name, links in ranked.items():
         if name in classifiers and (model := classifiers[name].model):
             proposed |= {name: matched(model, lists), name + WEIGHT_ALONE: links}

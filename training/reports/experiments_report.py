@@ -121,8 +121,8 @@ def _behaviours(behaviours: pd.DataFrame, plotter: Plotter) -> Section:
         f"The one most missed is {needed['behaviour']}: without it, accuracy is {needed['without']:.1%}.",
         "The share is a behaviour's part of the summed sizes of the coefficients. The other columns give the "
         "accuracy on its features alone, and on all the others. A linear model cannot compare a candidate's value with "
-        "its priors', so it is at chance on a behaviour that has no feature that does so. A random forest can, and shows "
-        "what the behaviour is worth.",
+        "its priors', so it is at chance on a behaviour that has no feature that does so. A random forest can, and "
+        "shows what the behaviour is worth.",
         table(behaviours, {"behaviour": "Behaviour", **headers}),
         {
             "behaviours": plotter.dots(

@@ -59,7 +59,8 @@ class Plotter:
                 rows = part[labels].map(names.index) + 0.7 * ((number + 0.5) / len(parts) - 0.5)
                 if f"{value}_low" in part:
                     axes.hlines(rows, part[f"{value}_low"], part[f"{value}_high"], style["color"], linewidth=1.3)
-                (handles[name],) = axes.plot(part[value], rows, **style | {"linestyle": ""})
+                (handles[name],) = axes.plot(part[value], rows, **style)
+                handles[name].set_linestyle("")
             axes.set_yticks(range(len(names)), [_label(name) for name in names])
             axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=title)
             axes.tick_params(axis="y", length=0)
