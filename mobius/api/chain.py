@@ -29,6 +29,7 @@ from training.evaluation.methods.classifiers import of_object
 from training.evaluation.stored import evaluate_stored
 from training.evaluation.tasks import export_tables
 from training.retraining.job import retrain
+from training.store import model_history
 from training.store.model_choice import Chosen, choose
 
 log = logging.getLogger(__name__)
@@ -87,9 +88,13 @@ class Database:
         trust: Names = (),
         sources: Names = (),
         sites: Names = (),
+        sample: int | None = None,
     ) -> Dataset:
-        """Freeze today's identities as pairs, from all links or from those of some trust, sources and sites."""
-        selection = Selection.typed(_several(trust), _several(sources), _several(sites))
+        """Freeze today's identities as pairs, from all links or from those of some trust, sources and sites.
+
+        `sample` takes a stable sample of at most that many identities.
+        """
+        selection = Selection.typed(_several(trust), _several(sources), _several(sites), sample)
         with open_database(self._url) as engine:
             return building.build(engine, name, selection, _checked(seed), test_share)
 
@@ -114,6 +119,10 @@ class Database:
             result = asdict(retrain(engine))
         self._warn_of_suspects()
         return result
+
+    def history(self) -> pd.DataFrame:
+        """The rows of `mobius models history`: each model that was trained here, with its test results."""
+        return pd.DataFrame(model_history.history(self._url))
 
     def evaluate(
         self,

@@ -13,7 +13,7 @@ from training.evaluation.metrics import Floats, Ranking
 from training.evaluation.pairwise.balanced import MOST_POINTS
 from training.evaluation.resampling import bootstrap
 from training.evaluation.tasks import usernames
-from training.matching import link
+from training.matching import Records, match
 from training.recipes.model import Model
 
 HITS = (1, 5, 10)
@@ -40,9 +40,12 @@ class Lists:
 
 def matched(model: Model, lists: Lists) -> pd.DataFrame:
     """The links that `mobius match` proposes, each with its `decision`."""
-    left, right = (usernames(listed).rename(columns={"member": "owner"}) for listed in (lists.left, lists.right))
-    links = link(model, left, right)
-    return links.assign(score=links["probability"] + TIE_BREAK * links["weight"])
+    left, right, first_right = usernames(lists.left), usernames(lists.right), len(lists.left)
+    rows = pd.concat([left, right.assign(member=right["member"] + first_right)], ignore_index=True)
+    values = pd.DataFrame({"member": rows["member"], "field": "username", "value": rows["username"].astype("str")})
+    links = match(model, Records(np.repeat([0, 1], [first_right, len(lists.right)]), values)).links
+    score = links["probability"] + TIE_BREAK * links["weight"]
+    return links[["decision"]].assign(left=links["first"], right=links["second"] - first_right, score=score)
 
 
 def best_first(links: pd.DataFrame) -> pd.DataFrame:
