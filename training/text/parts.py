@@ -74,7 +74,7 @@ def parts_of(typed: str) -> Value:
     value = _parts(canonical(handle))
     if len(value.name) > LONGEST_USERNAME or len(value.text) > LONGEST_TEXT:
         return Value(reason=readings.TOO_LONG.reason)
-    return value
+    return value if value.reason or value.text == canonical(typed) else parts_of(value.text)  # wrappings may be nested
 
 
 def organisation(domain: str) -> str:
