@@ -12,8 +12,8 @@ from db.errors import MobiusError
 from training.recipes import default
 from training.recipes.model import Model
 from training.scoring.disguises import backwards, unmasked
+from training.scoring.findings.likeness import starter
 from training.scoring.typed_pairs import TypedPairs
-from training.scoring.value_scorer import lexicon_of
 from training.text.pairs import Pairs
 from training.text.parts import Value, parts_of
 
@@ -60,7 +60,7 @@ def audit(model: Model, usernames: Sequence[str]) -> tuple[list[Exposure], list[
     texts = [value.text for value in values]
     pairs = _giveaways(model, values) if len(values) > 1 else []
     names = [value.name for value in values]
-    alone, lexicon = TypedPairs.from_lists(names, [[name] for name in names]), Model("default", lexicon_of(model))
+    alone, lexicon = TypedPairs.from_lists(names, [[name] for name in names]), _with_lexicon(model)
     # The lexicon overrates a name that it does not know. The weight of reusing the name bounds that.
     bits = np.minimum(_surprise(model, names), alone.weights(lexicon) + 1).clip(1)
     one_in = [
@@ -88,9 +88,13 @@ def _usable(username: str) -> Value:
     return value
 
 
+def _with_lexicon(model: Model) -> Model:
+    return model if model.recipe == "default" else starter()
+
+
 def _surprise(model: Model, names: list[str]) -> NDArray[np.float32]:
     """The bits that each name takes to spell, by a default model's lexicon."""
-    features = default.features(lexicon_of(model), Pairs.from_lists(names, [[name] for name in names]))
+    features = default.features(_with_lexicon(model).arrays, Pairs.from_lists(names, [[name] for name in names]))
     return features[:, default.feature_names().index("closest_shorter_bits")]
 
 

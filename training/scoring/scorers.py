@@ -13,7 +13,7 @@ from training.recipes.model import Model
 from training.scoring.findings.serials import numbered_names, pattern_weights
 from training.scoring.findings.value_rules import Context
 from training.scoring.typed_pairs import ByCandidate
-from training.scoring.value_scorer import ALONE, PATTERN, Numbers, Scorer, ValueScorer, lexicon_of, traits_of
+from training.scoring.value_scorer import ALONE, PATTERN, Numbers, Scorer, ValueScorer, traits_of
 from training.text.letters import NameSets
 from training.text.scripts import NameCounts
 from training.text.values import read_values
@@ -44,7 +44,7 @@ def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: ND
     counts = NameCounts.of((names[k] for k in held.tolist()), members.size)
     context = Context(listed=True, level=math.log2(max(sizes.max(initial=0), 8)), counts=counts)
     texts = names if values["text"].equals(values["name"]) else values["text"].tolist()
-    scorer = ValueScorer(by_name, lexicon_of(model), texts, traits, names, name_of, context)
+    scorer = ValueScorer(by_name, texts, traits, names, name_of, context)
 
     entries = np.flatnonzero(traits[members.names] & PATTERN)
     rows = numbered.loc[members.names[entries]].assign(member=holders[entries], list=lists[holders[entries]])

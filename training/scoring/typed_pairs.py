@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from training.recipes.model import Model
 from training.scoring.findings.value_rules import Context
-from training.scoring.value_scorer import Numbers, ValueScorer, Weights, lexicon_of, traits_of
+from training.scoring.value_scorer import Numbers, ValueScorer, Weights, traits_of
 from training.text.letters import NameSets
 from training.text.pairs import Pairs, check_pairs
 from training.text.parts import Value, parts_of
@@ -94,9 +94,7 @@ class TypedPairs:
 
     def _scorer(self, model: Model) -> ValueScorer:
         names, texts = self.names.names, self.values.names
-        return ValueScorer(
-            ByCandidate(model, names), lexicon_of(model), texts, self.traits, names, self.name_of, Context()
-        )
+        return ValueScorer(ByCandidate(model, names), texts, self.traits, names, self.name_of, Context())
 
     def _sets(self) -> tuple[NameSets, Numbers, Numbers]:
         pairs, each = self.values, np.arange(len(self.values), dtype=np.int32)

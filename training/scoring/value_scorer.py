@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from training.recipes import Arrays, model_file
-from training.recipes.model import Model
 from training.scoring.findings.finding_words import in_words
 from training.scoring.findings.likeness import likenesses
 from training.scoring.findings.value_rules import Context, Finding, Likeness, finding
@@ -46,22 +43,11 @@ def traits_of(values: Any) -> NDArray[np.uint8]:
     return traits
 
 
-def lexicon_of(model: Model) -> Arrays:
-    """The arrays that say what is common: the model's own, or the starter's if its recipe has none."""
-    return (model if model.recipe == "default" else _starter()).arrays
-
-
-@cache
-def _starter() -> Model:
-    return model_file.load(model_file.STARTER)
-
-
 @dataclass(frozen=True)
 class ValueScorer:
     """Value `k` is `texts[k]`. Its name is `names[name_of[k]]`, and `by_name` weighs sets of those names."""
 
     by_name: Scorer
-    lexicon: Arrays
     texts: Sequence[str]
     traits: NDArray[np.uint8]
     names: Sequence[str]
@@ -135,7 +121,7 @@ class ValueScorer:
         likeness = {}
         if len(rows := np.flatnonzero(read)):
             names = Pairs(self.names, self.name_of[a[rows]], np.arange(len(rows) + 1), self.name_of[b[rows]])
-            likeness = dict(zip(rows.tolist(), likenesses(self.lexicon, names[:]), strict=True))
+            likeness = dict(zip(rows.tolist(), likenesses(names[:]), strict=True))
         rows = np.flatnonzero(ruled | read | (both & LABEL > 0) & same)
         values = {k: self._value(k) for k in np.unique([a[rows], b[rows]]).tolist()}
         return {

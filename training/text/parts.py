@@ -21,7 +21,7 @@ _QUALIFIED = re.compile(
     (?: \s*\#(?P<tag>\d{4,6}|0)                                 # as on Discord and Battle.net
       | (?<!\s)(?:@|(?<!^live):)(?P<host>[\w-]+\.[\w.:()-]+)
       | (?<=\w{3})@(?P<machine>[\w-]{4,})                       # but not the @ that stands for a letter in m@ria
-      | (?<!^www)(?<![.\s])\.(?P<parent>[a-z0-9-]{3,}\.(?:com|org|net|io|app|social|example|team|town))  # a subdomain
+      | (?<!^www)(?<![.\s])\.(?P<parent>[a-z0-9-]{3,}\.(?:com|org|net|social|example|town))  # a subdomain
     )?""",
     re.VERBOSE,
 )

@@ -14,7 +14,7 @@ from training.text.unchosen import PROVIDER
 
 NUMBER = "[ ._-]?[0-9]+"  # a name with `#` in place of each is its pattern
 SAME_ADDRESS = 24.0  # bits; only a shared or reassigned address has two owners
-CERTAIN = 12.0  # bits above the length of the lists
+CERTAIN, DOUBT = 16.0, 3.0  # bits above and below log2 of the length of the lists
 
 
 class Finding(NamedTuple):
@@ -44,7 +44,7 @@ class Context:
     """
 
     listed: bool = False
-    level: float = 5.0
+    level: float = 6.0
     patterns: Mapping[str, float] = field(default_factory=dict)
     counts: NameCounts = field(default_factory=NameCounts)
 
@@ -54,7 +54,7 @@ class Context:
 
         It grows with the lists, because the chance that they hold a given member's relative or namesake does not.
         """
-        return self.level - 2
+        return self.level - DOUBT
 
 
 def finding(a: Value, b: Value, likeness: Likeness, context: Context) -> Finding | None:
@@ -103,9 +103,13 @@ def _domains(a: Value, b: Value, likeness: Likeness, context: Context) -> Findin
     """A name need only be unique within its domain, so a small domain hands out names that are common outside it."""
     if not (a.domain and b.domain) or organisation(a.domain) == organisation(b.domain):
         return Finding("domains", shift=-1) if a.domain and b.domain and a.domain != b.domain else None
-    if likeness.common and not (PROVIDER.fullmatch(a.domain) and PROVIDER.fullmatch(b.domain)):
+    if likeness.common and not all(map(_is_public, (a.domain, b.domain))):
         return Finding("common at domains", most=context.doubt)
     return Finding("domains", shift=-2)
+
+
+def _is_public(domain: str) -> bool:
+    return bool(PROVIDER.fullmatch(domain)) or domain.endswith(".social")
 
 
 def _serials(a: Value, b: Value, context: Context) -> Finding | None:
