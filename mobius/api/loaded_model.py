@@ -1,18 +1,22 @@
 """Models as the Python API offers them."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from mobius import MobiusError
 from training.recipes import model
+from training.runtime.workers import Workers, threads
 from training.scoring.pair_tables import score_tables
 from training.store.model_choice import Chosen, choose
-from training.text.pair_columns import pairs_of
 
+if TYPE_CHECKING:
+    from mobius.lists.resolution import Resolution
+
+Columns = str | int | Sequence[str | int] | None
 SQLITE_START = b"SQLite format 3\0"
 
 
@@ -53,20 +57,87 @@ class Model:
         """
         if not isinstance(pairs, pd.DataFrame):
             raise MobiusError(f"The pairs are a {type(pairs).__name__}. Give a DataFrame with candidate and priors.")
-        (scored,) = score_tables(self.fitted, [pairs], prior)
-        return scored.assign(why=self.fitted.explain(pairs_of(pairs))) if explain else scored
+        (scored,) = score_tables(self.fitted, [pairs], prior, explain=explain)
+        return scored
 
     def match(
-        self, left: pd.DataFrame, right: pd.DataFrame, *, precision: float = 0.99, **options: Any
+        self,
+        left: pd.DataFrame,
+        right: pd.DataFrame,
+        *,
+        precision: float = 0.99,
+        many_to_one: bool = False,
+        usernames_only: bool = False,
+        left_id: str | int | None = None,
+        left_username: Columns = None,
+        left_name: Columns = None,
+        left_email: Columns = None,
+        right_id: str | int | None = None,
+        right_username: Columns = None,
+        right_name: Columns = None,
+        right_email: Columns = None,
+        same_if: str | Sequence[str] = (),
+        keep: Columns = (),
+        decided: pd.DataFrame | None = None,
+        workers: Workers = threads,
     ) -> pd.DataFrame:
-        """Link two lists with the columns `id` and `username`, as `mobius match` does, best link first.
+        """Link two lists of usernames, names or addresses, as `mobius match` does, best link first.
 
-        The result has both ids, both usernames, `weight`, `probability`, `decision` and `why`. `decision` is `match`
-        for links that together are expected to meet `precision`, and else `review`. docs/python.md lists the options.
+        The result has both members' ids and fields, `weight`, `probability`, `decision` and `why`. `decision` is
+        `match` for links that together are expected to meet `precision`, and else `review`. Columns are found by their
+        headings and contents unless they are named, and "" names none. A list without an id column goes by its index.
+        `decided` is an earlier result with verdicts filled in.
         """
-        from mobius.lists import match_frames
+        from mobius.lists.match_job import Options, matches
+        from mobius.lists.members.sources import hints_of, list_in_frame, several
+        from mobius.lists.results.result_files import result_of
 
-        return match_frames(self.fitted, left, right, precision=precision, **options)
+        lefts = hints_of("left_{}=", left_id, left_username, left_name, left_email, usernames_only, not many_to_one)
+        rights = hints_of("right_{}=", right_id, right_username, right_name, right_email, usernames_only)
+        lists = list_in_frame(left, "left", lefts), list_in_frame(right, "right", rights)
+        earlier = None if decided is None else result_of({"links": decided}, "decided")
+        options = Options(precision, many_to_one, several(same_if), several(keep))
+        return matches(self.fitted, *lists, options, earlier, workers).table
+
+    def resolve(
+        self,
+        lists: Mapping[str, pd.DataFrame] | pd.DataFrame,
+        *,
+        precision: float = 0.99,
+        usernames_only: bool = False,
+        id: Mapping[str, str | int] | None = None,
+        username: Mapping[str, Columns] | None = None,
+        name: Mapping[str, Columns] | None = None,
+        email: Mapping[str, Columns] | None = None,
+        keep: Columns = (),
+        previous: "Resolution | str | os.PathLike[str] | None" = None,
+        workers: Workers = threads,
+    ) -> "Resolution":
+        """Group the members of named lists, or of one list, into people, as `mobius resolve` does.
+
+        `id`, `username`, `name` and `email` map a list's name to its columns, where those are not obvious. `previous`
+        is an earlier resolution, or the workbook or folder that holds one.
+        """
+        from mobius.lists.members.sources import hints_of, list_in_frame, several
+        from mobius.lists.resolution import Resolution, previous_result
+        from mobius.lists.resolve_job import resolved
+
+        frames = {"list": lists} if isinstance(lists, pd.DataFrame) else lists
+        if not isinstance(frames, Mapping) or not frames:
+            raise MobiusError('The lists have no names. Give a dict of DataFrames, such as {"forum": frame}.')
+        roles = [dict(columns or {}) for columns in (id, username, name, email)]
+        if unknown := [key for columns in roles for key in columns if key not in frames]:
+            raise MobiusError(f"There is no list {unknown[0]!r}. Choose from {', '.join(map(repr, frames))}.")
+        members = []
+        for key, frame in frames.items():
+            ids, usernames, names, emails = (columns.get(key) for columns in roles)
+            hints = hints_of("{}={{" + f"{key!r}: ..." + "}}", ids, usernames, names, emails, usernames_only)
+            members.append(list_in_frame(frame, str(key), hints))
+        earlier = None if previous is None else previous_result(previous)
+        found = resolved(
+            self.fitted, members, precision=precision, keep=several(keep), previous=earlier, workers=workers
+        )
+        return Resolution.of(found.result, found.rules)
 
 
 def load_model(source: str | os.PathLike[str] | None = None, *, model_id: int | None = None) -> Model:

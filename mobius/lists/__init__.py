@@ -1,5 +1,1 @@
-"""Reconciling two member lists: cleaning them, settling what is known, linking the rest, and reporting."""
-
-from mobius.lists.jobs import match_files, match_frames
-
-__all__ = ["match_files", "match_frames"]
+"""Between users' tables and the engine: member lists in, results out."""

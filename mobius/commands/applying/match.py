@@ -1,13 +1,13 @@
 """The match command."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from mobius import terminal
-from mobius.commands.options import Cluster, Json, ModelChoice, database_url
+from mobius.commands.applying.list_summaries import UsernamesOnly, expected_wrong, say_lists, say_questions
+from mobius.commands.options import Cluster, Encoding, Json, ModelChoice, database_url
 
 app = typer.Typer()
 
@@ -15,10 +15,10 @@ Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="That list's she
 IdColumn = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="That list's ids. [default: an obvious column, or the row number]")
 ]
-UsernameColumns = Annotated[
-    list[str] | None,
-    typer.Option(metavar="COLUMN", help="That list's usernames. May be repeated. [default: an obvious column]"),
-]
+Usernames, Names, Emails = (
+    typer.Option(metavar="COLUMN", help=f"That list's {what}. May be repeated; '' means none. [default: detected]")
+    for what in ("usernames", "names", "e-mail addresses")
+)
 
 
 @app.command()
@@ -26,7 +26,7 @@ def match(
     context: typer.Context,
     left: Annotated[Path, typer.Argument(metavar="LEFT", help="A list of members.")],
     right: Annotated[Path, typer.Argument(metavar="RIGHT", help="Another list, in which to find them.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the links, best first.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the links.")],
     precision: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of accepted links that should be right.")
     ] = 0.99,
@@ -47,24 +47,30 @@ def match(
     many_to_one: Annotated[
         bool, typer.Option("--many-to-one", help="Let several members of LEFT link to one member of RIGHT.")
     ] = False,
+    usernames_only: UsernamesOnly = False,
     left_sheet: Sheet = None,
     left_id: IdColumn = None,
-    left_username: UsernameColumns = None,
+    left_username: Annotated[list[str] | None, Usernames] = None,
+    left_name: Annotated[list[str] | None, Names] = None,
+    left_email: Annotated[list[str] | None, Emails] = None,
     right_sheet: Sheet = None,
     right_id: IdColumn = None,
-    right_username: UsernameColumns = None,
+    right_username: Annotated[list[str] | None, Usernames] = None,
+    right_name: Annotated[list[str] | None, Names] = None,
+    right_email: Annotated[list[str] | None, Emails] = None,
+    encoding: Encoding = None,
     model: ModelChoice = None,
     cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
-    """Find who is who in two member lists.
+    """Find who is who in two member lists, by usernames, names and addresses.
 
     Links that are likely enough are marked "match", and the doubtful ones "review". Write yes or no beside those
     and run it again with --decided. It needs no training, and stores nothing from either list.
 
     \b
     Examples:
-      mobius match old.xlsx new.xlsx --out round1.xlsx --keep Name
+      mobius match old.xlsx new.xlsx --out round1.xlsx
       mobius match old.xlsx new.xlsx --decided round1.xlsx --out round2.xlsx
     """
     if decided and len(decided) > 1:
@@ -72,15 +78,15 @@ def match(
             "--decided takes one file. The latest result holds all earlier verdicts; paste any others under them."
         )
 
-    from mobius.lists.jobs import ListFile, Options, match_files
+    from mobius.lists.match_job import Options, match_files
+    from mobius.lists.members.sources import ListFile, hints_of
     from training.runtime.cluster import workers
     from training.store.model_choice import choose
 
     options = Options(precision, many_to_one, same_if or (), keep or ())
-    lists = (
-        ListFile(left, left_sheet, left_id, left_username or ()),
-        ListFile(right, right_sheet, right_id, right_username or ()),
-    )
+    lefts = hints_of("--left-{}", left_id, left_username, left_name, left_email, usernames_only, not many_to_one)
+    rights = hints_of("--right-{}", right_id, right_username, right_name, right_email, usernames_only)
+    lists = ListFile("left", left, lefts, left_sheet, encoding), ListFile("right", right, rights, right_sheet, encoding)
     earlier = decided[0] if decided else None
     chosen = choose(database_url(context), model)
     with workers(cluster) as pool:
@@ -94,32 +100,20 @@ def match(
 
 def _say_summary(summary: dict[str, Any]) -> None:
     sides = summary["left"], summary["right"]
-    terminal.say(f"Model: {summary['model']}")
-    for side in sides:
-        ids = f"ids in {side['id_column']!r}" if side["id_column"] else "row numbers as ids"
-        terminal.say(f"{side['file']}: usernames in {', '.join(map(repr, side['username_columns']))}, {ids}")
-        if side["rows"] > side["members"]:
-            terminal.say(f"  It has {side['rows']:,} rows. Those that share an id count as one member.")
-    terminal.say()
+    say_lists(summary, sides)
     counts = ("members", "matched", "review", "no_partner", "no_username")
     terminal.say_table(
-        ["List", "Members", "Matched", "To review", "No partner", "No username"],
+        ["List", "Members", "Matched", "To review", "No partner", "Nothing usable"],
         [[name, *(side[count] for count in counts)] for name, side in zip(("left", "right"), sides, strict=True)],
     )
     terminal.say()
     settled = [
         f"{summary[key]:,} {how}" for key, how in (("confirmed", "by you"), ("by_key", "by key")) if summary[key]
     ]
-    wrong = f"about {summary['expected_wrong']:,.0f}" if summary["expected_wrong"] >= 1 else "less than 1"
     terminal.say(
         f"Accepted links: {summary['matches']:,}"
         + (f" ({', '.join(settled)})." if settled else ".")
-        + (f" Expected to be wrong: {wrong}." if summary["matches"] else "")
+        + (f" Expected to be wrong: {expected_wrong(summary)}." if summary["matches"] else "")
     )
     terminal.say(f"Wrote {summary['out']}" + (f" and {summary['unmatched']}." if summary["unmatched"] else "."))
-    if summary["review"]:
-        long_shots = f" ({summary['long_shots']:,} are long shots, which can wait)" if summary["long_shots"] else ""
-        terminal.say(f"Links to review: {summary['review']:,}{long_shots}.")
-        terminal.say("Write yes or no in the verdict column, save, and run the same command")
-        terminal.say(f"with --decided {shlex.quote(str(summary['out']))}")
-    terminal.say("A similar username is evidence, never proof.")
+    say_questions(summary, "--decided")

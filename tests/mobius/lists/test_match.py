@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import openpyxl
@@ -13,6 +14,7 @@ RIGHT = (
     "id,username,mail\na,zorblat#1234,\nb,https://github.com/Quillfen,\nc,N/A,K@A.example \nd,=vexmorrow,\ne,tundrip,\n"
 )
 MATCH = ("match", "left.csv", "right.csv")
+USERNAMES = (*MATCH, "--usernames-only")
 
 
 @pytest.fixture(autouse=True)
@@ -32,10 +34,10 @@ def decide(*rows, header="left_id,right_id,verdict"):
 
 
 def test_values_are_cleaned_for_matching_and_shown_as_typed(mobius, tmp_path):
-    mobius(*MATCH, "--out", "out.xlsx", "--unmatched", "rest.csv", "--keep", "Email")
+    mobius(*USERNAMES, "--out", "out.xlsx", "--unmatched", "rest.csv", "--keep", "Email")
     header, *rows = openpyxl.load_workbook("out.xlsx").active.iter_rows(values_only=True)
     assert " ".join(header) == (
-        "left_id right_id left_username right_username left_email verdict weight probability decision why"
+        "left_id right_id left_username right_username left_email verdict weight probability decision why rivals pattern"
     )
     assert {row[:4] for row in rows if row[8] == "match"} == {
         ("007", "a", "@Zorblat", "zorblat#1234"),
@@ -62,7 +64,7 @@ def test_an_unmatched_row_shows_each_of_its_usernames(mobius):
 
 
 def test_a_key_settles_rows_whatever_their_usernames(mobius):
-    summary = json.loads(mobius(*MATCH, "--out", "out.csv", "--same-if", "email=mail", "--json").stdout)
+    summary = json.loads(mobius(*USERNAMES, "--out", "out.csv", "--same-if", "email=mail", "--json").stdout)
     assert pairs("out.csv") == {("007", "a"), ("008", "b"), ("009", "c"), ("011", "d")}
     assert (summary["matches"], summary["by_key"], summary["left"]["no_username"]) == (4, 1, 1)
     assert "a.example" not in Path("out.csv").read_text()
@@ -104,9 +106,7 @@ def test_a_confirmed_link_frees_its_rival(mobius):
         (["007,a,yes,", "008,b,,", "007,a,no,"], "rows 2, 4: the same pair has different verdicts"),
         (["007,a,yes,", "007,b,yes,"], "rows 2, 3: one left member is confirmed"),
         (["007,a,yes,", "008,a,yes,"], "rows 2, 3: one right member is confirmed"),
-        (["007,a,yes,", "7,b,no,", "008,zz,,"], "row 3: the left_id is not in left.csv"),
         (["007,a,x,"], "row 2: the verdict is not understood"),
-        (["007,a,yes,ZORBLAT", "008,b,yes,zorblat"], "row 3: the left_username is not what left.csv has"),
     ],
 )
 def test_a_faulty_verdict_file_is_refused_with_its_rows(mobius, rows, message):
@@ -117,16 +117,66 @@ def test_a_faulty_verdict_file_is_refused_with_its_rows(mobius, rows, message):
     assert message in result.stderr
 
 
-def test_verdicts_on_row_numbers_are_refused_once_the_list_is_sorted_anew(mobius):
+def test_verdicts_follow_their_members_when_a_list_without_ids_is_sorted_anew(mobius):
     Path("left.csv").write_text("handle\nzorblat\nquillfen\n")
     mobius(*MATCH, "--out", "one.csv")
     write_table(read_table("one.csv").assign(verdict="yes"), "one.csv")
-    mobius(*MATCH, "--out", "two.csv", "--decided", "one.csv")
-    assert pairs("two.csv") == {("2", "a"), ("3", "b")}
     Path("left.csv").write_text("handle\nquillfen\nzorblat\n")
-    assert (
-        "rows 2, 3: the left_username" in mobius(*MATCH, "--out", "3.csv", "--decided", "one.csv", check=False).stderr
-    )
+    mobius(*MATCH, "--out", "two.csv", "--decided", "one.csv")
+    assert pairs("two.csv") == {("3", "a"), ("2", "b")}
+    assert set(read_table("two.csv")["verdict"]) == {"yes"}
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_a_verdict_outlasts_a_rename_and_an_absence(mobius, ids):
+    def run(left):
+        Path("left.csv").write_text(left if ids else re.sub("(?m)^.*?,", "", left))
+        mobius(*MATCH, "--out", "out.csv", "--decided", "out.csv")
+        return (
+            read_table("out.csv")
+            .query("verdict == 'yes'")[["left_username", "right_id", "decision"]]
+            .to_numpy()
+            .tolist()
+        )
+
+    Path("out.csv").write_text(f"left_id,right_id,verdict\n{7 if ids else 2},e,yes\n")
+    assert run(LEFT) == [["@Zorblat", "e", "match"]]
+    assert run(LEFT.replace("007,@Zorblat,z@a.example\n", "")) == [["@Zorblat", "e", "absent"]]
+    assert run(LEFT.replace("@Zorblat", "mossgrave")) == [["mossgrave", "e", "match"]]
+
+
+def test_an_unsure_link_is_not_accepted(mobius):
+    mobius(*MATCH, "--out", "out.csv", "--same-if", "email=mail", *decide("007,a,unsure", "009,c,unsure"))
+    assert pairs("out.csv", "review") == {("007", "a"), ("009", "c")}
+
+
+def test_members_whose_numbers_differ_are_not_accepted(mobius):
+    Path("left.csv").write_text("id,username,Card\n1,zorblat,17\n2,quillfen,018\n3,tundrip,\n")
+    Path("right.csv").write_text("id,username,Card\na,zorblat,99\nb,mossgrave,18\nc,tundrip,20\n")
+    mobius(*MATCH, "--out", "out.csv", "--same-if", "card")
+    assert (pairs("out.csv"), pairs("out.csv", "review")) == ({("2", "b"), ("3", "c")}, {("1", "a")})
+    assert read_table("out.csv")["why"].iloc[-1].endswith("; Card differs")
+
+
+def test_a_list_against_itself_points_to_resolve(mobius):
+    assert "mobius resolve left.csv" in mobius("match", "left.csv", "./left.csv", "--out", "o.csv", check=False).stderr
+    Path("left.csv").write_text("id,old,new\n1,zorblat,tundrip\n2,tundrip,quillfen\n")
+    mobius("match", "left.csv", "left.csv", "--out", "o.csv", "--left-username", "old", "--right-username", "new")
+    assert pairs("o.csv") == {("2", "1")}
+
+
+def test_a_workbook_opens_on_the_questions_with_their_rivals_named(mobius):
+    Path("left.csv").write_text(LEFT + "012,zorblat,\n")
+    mobius(*MATCH, "--out", "out.xlsx")
+    sheet = openpyxl.load_workbook("out.xlsx").active
+    table = read_table("out.xlsx")
+    assert table[["right_id", "decision"]][:2].to_numpy().tolist() == [["a", "review"]] * 2
+    assert re.fullmatch(r"zorblat \(left 012, \d+%\)", table.set_index("left_id")["rivals"]["007"])
+    assert "%" in sheet.cell(2, table.columns.get_loc("probability") + 1).number_format
+
+
+def test_the_summary_shows_each_role_with_an_example(mobius):
+    assert re.search(r"\n +mail +email +K@A.example\n", mobius(*MATCH, "--out", "out.csv").stdout)
 
 
 @pytest.mark.parametrize("outputs", [("--out", "mine.xlsx"), ("--out", "new.csv", "--unmatched", "mine.xlsx")])
@@ -144,11 +194,9 @@ def test_verdicts_that_were_not_read_are_never_overwritten(mobius, outputs, read
     [
         ("", (), "left.csv is empty"),
         ("id,username\n", (), "left.csv is an empty list"),
-        ("id,login,nickname\n1,a,b\n", (), "'login', 'nickname'. Name one with --left-username"),
-        ("user id,member id,login\n1,2,b\n", (), "'user id', 'member id'. Name one with --left-id"),
         ("zorblat\nquillfen\n", (), "add a header row"),
         (LEFT, ("--left-id", "nr"), "no column 'nr'. Choose one of 'id', 'username', 'email'"),
-        (LEFT, ("--keep", "town"), "Neither list has a column 'town'"),
+        (LEFT, ("--keep", "town"), "No list has a column 'town'"),
         (LEFT, ("--same-if", "email="), "does not name two columns"),
         (LEFT, ("--precision", "99"), "not a share"),
         (LEFT, ("--unmatched", "right.csv"), "is also an input"),
@@ -172,14 +220,15 @@ def test_every_row_of_two_untidy_exports_is_matched_or_unmatched(mobius):
         assert sorted(reported) == sorted(read_table(path, [column])[column])
     assert len(accepted) > 100
     assert (accepted["left_Name"] == accepted["right_name"]).mean() > 0.95
-    assert out["probability"].astype(float).is_monotonic_decreasing
+    assert accepted["probability"].astype(float).is_monotonic_decreasing
 
 
 def test_true_verdicts_do_not_send_accepted_links_back_to_review(mobius):
-    command = ("match", *write_exports(Path(), 3000, seed=2), "--keep", "name")
+    command = ("match", *write_exports(Path(), 3000, seed=2), "--keep", "name", "--usernames-only")
     mobius(*command, "--out", "one.csv")
     first = read_table("one.csv")
     asked = (first["decision"] == "review") & (first["probability"].astype(float) > 0.2)
+    asked &= ~first["left_Name"].duplicated()
     verdicts = (first["left_Name"] == first["right_name"]).map({True: "yes", False: "no"})
     write_table(first.assign(verdict=verdicts.where(asked, "")), "one.csv")
     mobius(*command, "--out", "two.csv", "--decided", "one.csv")
@@ -192,7 +241,7 @@ def test_notes_are_carried_along_and_never_overwritten(mobius):
     write_table(first.assign(asked="sent to " + first["left_id"]), "one.csv")
     assert "holds notes in 'asked'" in mobius(*MATCH, "--out", "one.csv", check=False).stderr
     mobius(*MATCH, "--out", "one.csv", "--decided", "one.csv")
-    assert sorted(read_table("one.csv")["asked"]) == ["sent to 007", "sent to 008", "sent to 011"]
+    assert sorted(read_table("one.csv")["asked"]) == ["sent to 007", "sent to 008", "sent to 009", "sent to 011"]
 
     with Path("one.csv").open("a") as file:
         file.write("007,e,,,yes\n")  # which takes the noted link of 007 off the list
@@ -204,7 +253,7 @@ def test_notes_are_carried_along_and_never_overwritten(mobius):
 def test_ids_that_a_program_wrote_as_floats_are_the_same_ids(mobius):
     Path("left.csv").write_text("id,username\n12,zorblat\n12.0,tundrip\n1.10,quillfen\n")
     result = mobius(*MATCH, "--out", "out.csv", *decide("12.0,c,Yes."))
-    assert "It has 3 rows. Those that share an id" in result.stdout
+    assert "left.csv has 3 rows. Those that share an id" in result.stdout
     assert pairs("out.csv") == {("12", "c"), ("1.10", "b")}
 
 
@@ -215,8 +264,8 @@ def test_a_key_that_is_left_out_of_a_later_round_is_missed(mobius):
 
 
 def test_a_remark_in_the_username_column_is_pointed_out(mobius):
-    Path("left.csv").write_text(LEFT + "".join(f"{k},Ask her,\n" for k in range(20, 30)))
-    assert "10 or more members share 'ask her'" in mobius(*MATCH, "--out", "out.csv").stderr
+    Path("left.csv").write_text(LEFT + "".join(f"{k},Lost it,\n" for k in range(20, 30)))
+    assert "10 or more members share 'lost it'" in mobius(*MATCH, "--out", "out.csv").stderr
 
 
 def test_a_second_file_of_verdicts_is_not_ignored(mobius):
@@ -225,4 +274,4 @@ def test_a_second_file_of_verdicts_is_not_ignored(mobius):
 
 
 def test_the_summary_says_how_many_links_may_be_wrong_even_if_none_is(mobius):
-    assert "Accepted links: 3. Expected to be wrong: less than 1." in mobius(*MATCH, "--out", "out.csv").stdout
+    assert "Accepted links: 4. Expected to be wrong: less than 1." in mobius(*MATCH, "--out", "out.csv").stdout

@@ -1,0 +1,1 @@
+"""Reading a member list: which columns hold what, and which rows are one member."""

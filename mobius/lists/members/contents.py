@@ -1,0 +1,83 @@
+"""What the cells of each column look like, judged on a sample of the rows."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from anyascii import anyascii
+
+from labeling.sites.handles import PLACEHOLDER
+from mobius.tables.cells import cell_text
+
+SAMPLE = 600
+ADDRESS = r"[^\s@<>,;|:\"()\[\]]+@[^\s@<>,;|\"\[\]]+"
+_LETTER = r"[^\x00-@\[-`{-\x7f]"
+_CAPITAL = r"[^\x00-@\[-\x7fß-ÿа-я]"  # or a letter of a script without capitals
+# A cell has the first shape that fits it.
+_SHAPES = {
+    "blank": f"(?i:{PLACEHOLDER.pattern})",
+    "figure": r"(?i:true|false|never|[\d\s.,:/+%()|tz-]+(?:utc|gmt|[ap]m)?)",
+    "url": r"(?:https?://|www\.)\S+",
+    "address": rf"(?:[^@]*[<\s:\[\"])?{ADDRESS}\.\w.*",
+    "code": r"[0-9a-fA-F-]{16,}|[A-Z_-]*\d[A-Z\d_-]*|(?i:user|id)[ _-]?\d+",
+    "words": rf"{_LETTER}(?:{_LETTER}|[.,'-])*(?: +\S+){{1,5}}",
+    "word": rf"{_CAPITAL}{_LETTER}*(?:['-]{_LETTER}+)?",
+    "handle": r"\S{1,100}",
+}
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A column's sampled `cells`, and shares of them. `shapes` are shares of the filled cells.
+
+    `distinct` is relative to the most varied column, since rows may repeat a member.
+    """
+
+    cells: list[str]
+    full: float
+    distinct: float
+    shapes: dict[str, float]
+
+    def share(self, *shapes: str) -> float:
+        return sum(self.shapes[shape] for shape in shapes)
+
+    def echoed_in(self, others: "list[Contents]") -> float:
+        """The share of filled cells with a word whose start recurs in the same row of the other columns."""
+        rows = (anyascii(" ".join(row)).lower() for row in zip(*(other.cells for other in others), strict=True))
+        echoes = [
+            any(word[:4] in row for word in re.findall("[a-z]{3,}", anyascii(cell).lower()))
+            for cell, row in zip(self.cells, rows, strict=False)
+            if cell
+        ]
+        return sum(echoes) / max(len(echoes), 1)
+
+
+def text_of(column: pd.Series) -> pd.Series:
+    """A column of any type as text, blank where a value is missing."""
+    if isinstance(column.dtype, pd.StringDtype) or (column.dtype.kind in "iu" and not column.hasnans):
+        return column.astype("str").fillna("")
+    return pd.Series(map(cell_text, column.astype(object).where(column.notna(), None)), column.index, "str")
+
+
+def shapes_of(cells: pd.Series) -> np.ndarray:
+    """The name of each cell's shape: blank, figure, url, address, code, words, word, handle or prose."""
+    fits = [cells.str.fullmatch(f"(?:{pattern})").to_numpy(bool) for pattern in _SHAPES.values()]
+    return np.select(fits, list(_SHAPES), "prose")
+
+
+def contents_of(frame: pd.DataFrame) -> dict[str, Contents]:
+    """The contents of each column."""
+    sample = frame.take(np.unique(np.linspace(0, len(frame) - 1, SAMPLE).astype(int)))
+    cells = pd.concat([text_of(column) for _, column in sample.items()]).str.strip().str.slice(0, 300)
+    shapes = shapes_of(cells).reshape(-1, len(sample))
+    texts = np.where(shapes == "blank", "", cells.to_numpy(object).reshape(shapes.shape)).tolist()
+    filled = (shapes != "blank").sum(axis=1)
+    variety = np.array([len(set(column) - {""}) for column in texts]) / np.maximum(filled, 1)
+    textual = (filled > len(sample) / 2) & (np.isin(shapes, ("figure", "code")).mean(axis=1) < 0.5)
+    most = variety[textual].max() if textual.any() else 1
+    shares = {shape: (shapes == shape).sum(axis=1) / np.maximum(filled, 1) for shape in (*_SHAPES, "prose")}
+    return {
+        name: Contents(texts[k], filled[k] / len(sample), variety[k] / most, {s: shares[s][k] for s in shares})
+        for k, name in enumerate(frame.columns)
+    }
