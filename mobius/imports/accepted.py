@@ -13,7 +13,7 @@ def unaccepted_rows(table: pd.DataFrame, is_long: bool) -> pd.Index:
     columns = {column_key(name): table[name] for name in table.columns}
     if not {"decision", "verdict"} & columns.keys():
         return table.index[:0]
-    from mobius.lists.verdicts import YES, written_verdicts  # most imports need nothing of matching
+    from mobius.lists.results.verdicts import YES, written_verdicts  # most imports need nothing of matching
 
     blank = pd.Series("", table.index, "str")
     decisions = columns.get("decision", blank).str.strip().str.lower()
