@@ -9,6 +9,7 @@ from anyascii import anyascii
 from training.matching.rules.hashed_spans import Floats, Hashed, Hashes, Positions, Texts, outermost
 from training.matching.rules.rule_grammar import ALL, Part, Piece, Rule
 
+SYMBOLS = "[©®\u2100-\u2bff\ufe0f\U0001f000-\U0001faff]"
 SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 # Institutions differ on which words of a long name count. Each rewrite is a guess, trusted as far as it finds logins.
 NAME_REWRITES = [
@@ -38,15 +39,18 @@ def usual_reading(texts: "pd.Series[str]", from_names: bool) -> "pd.Series[str]"
     return _words(folded(texts)) if from_names else folded(texts)
 
 
-def readings(texts: "pd.Series[str]", from_names: bool) -> pd.DataFrame:
-    """Every way to read each text: its `row`, the number of the `reading` (0 is the usual one) and the `text`."""
-    texts = texts.reset_index(drop=True)
+def readings(sources: pd.DataFrame, from_names: bool) -> pd.DataFrame:
+    """Every way to read each source: its `row`, the number of the `reading` (0 is the usual one) and the `text`."""
+    texts, typed = sources["text"].reset_index(drop=True), sources["typed"].str.lower().reset_index(drop=True)
     usual = usual_reading(texts, from_names)
     if from_names:
         odd = texts[~texts.str.fullmatch("[a-z]+ [a-z]+")]
         plain, accented = folded(odd), odd[~odd.str.isascii()]
         rewritten = [plain.str.replace(old, new, regex=True) for old, new in NAME_REWRITES]
         rewritten += [folded(accented.str.translate(SPELLED_OUT)), accented.str.slice(0, ALL)]
+        typed = typed[typed != texts]  # a script that makes logins may not know a title or a nickname from a name
+        lettered = folded(typed.str.replace(SYMBOLS, "", regex=True))
+        rewritten += [folded(typed), lettered, folded(typed).str.replace("[^a-z]+", " ", regex=True)]
         padded = usual[usual.str.contains(" [a-z]{1,5}$")] + "xxxxxx"  # short surnames, filled to a fixed length
         others = pd.concat([_words(_numbered(rewritten, 3)), _numbered([plain, padded], 1)])
     else:

@@ -14,6 +14,7 @@ from training.matching.rules.rule_sentences import described
 
 DESCRIBED = 100  # logins that are looked at to put a rule into words
 MOST_PAIRS = 150  # with one login in common; beyond that each is too long a shot to list
+TWIN = 3  # in the list's length: the frequency at which a link is about as likely as not, as it is with a twin
 USUAL_NUMBER = 0.6  # if this share of a rule's logins have the same digits, or none, then other digits are a counter
 
 
@@ -39,7 +40,7 @@ def pair_codes(first: "Positions | pd.Series[int]", second: "Positions | pd.Seri
 
 def applied(rules: list[tuple[Rule, Frame]], scope: Scope, logins: Logins) -> list[Applied]:
     """Each rule applied to every reading of every source in the scope."""
-    read = readings(scope.sources["text"], scope.from_names)
+    read = readings(scope.sources, scope.from_names)
     rows = read["row"].to_numpy(np.intp)
     parts = Parts(read["text"], scope.sources["list"].to_numpy()[rows], scope.from_names, rows)
     digits = pd.factorize(scope.logins["text"].str.replace("[^0-9]+", "", regex=True), sort=True)[0] * scope.from_names
@@ -91,7 +92,7 @@ def _connected(
     if len(found) and (usual := numbers == numbers.mode()[0]).mean() >= USUAL_NUMBER:
         # A counter says that someone else has the same login, whether or not the lists show them.
         twins = _lookup(found["key"][~usual.to_numpy()].value_counts(), keys) > 0
-        frequency = np.maximum(frequency, twins / logins.size)
+        frequency = np.maximum(frequency, twins * TWIN / logins.size)
     names["weight"] = np.log2(np.minimum(follows / follows[0], 1) / frequency) if len(names) else 0.0
     names["links"] = follows / (follows + (1 - follows) * by_chance) / np.maximum(holders, 1)
     pairs: pd.DataFrame = names[(holders * alike <= MOST_PAIRS) & (names["weight"] > 0)].merge(found, on="key")

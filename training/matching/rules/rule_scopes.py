@@ -12,7 +12,7 @@ from training.matching.rules.name_parts import folded
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """`sources` has the columns `member`, `list` and `text`, and `logins` has `member`, `field` and ASCII `text`."""
+    """`sources` has the columns `member`, `list`, `text` and `typed`; `logins` `member`, `field` and ASCII `text`."""
 
     sources: pd.DataFrame
     logins: pd.DataFrame
@@ -45,7 +45,7 @@ def scopes(values: pd.DataFrame, lists: Positions) -> Iterator[Scope]:
 
     A login says nothing more than the full name that it was made from, so members who show theirs are left out.
     """
-    values = values[["member", "field", "text"]].assign(list=lists[values["member"]])
+    values = values.assign(list=lists[values["member"]])
     is_name, spaced = values["field"] == "name", values["text"].str.contains(" ", regex=False)
     named, fully_named = np.zeros((2, len(lists)), bool)
     named[values["member"][is_name]] = fully_named[values["member"][is_name & spaced]] = True

@@ -40,7 +40,7 @@ def tables(left, right, sure=(), confirmed=False, fields=("name", "username")):
     values = pd.DataFrame({"member": range(len(lists)), "field": np.take(fields, lists), "text": [*left, *right]})
     first = np.array(sure, int)
     examples = pd.DataFrame({"first": first, "second": first + len(left), "confirmed": confirmed})
-    return values.astype({"field": "str", "text": "str"}), lists, examples
+    return values.astype({"field": "str", "text": "str"}).assign(typed=lambda table: table["text"]), lists, examples
 
 
 def overlapping(left, right, shared=SHARED, **options):
@@ -119,6 +119,13 @@ def test_long_names_are_read_as_the_list_reads_them():
     odd = {"jörg müller": "mueller.jo", "anna van der berg": "vanderberg.an", "bo dahl-ek": "dahl.bo"}
     logins = issued(lambda g, s: f"{s}.{g[:2]}", names)
     assert linked(overlapping([*odd, *names[3:]], [*odd.values(), *logins[3:]])) >= {0, 1, 2}
+
+
+def test_a_login_may_be_made_from_the_name_as_typed():
+    names = invented()[0][:SIZE]
+    values, lists, examples = tables(["ivan sears", *names[1:]], issued(five_and_two, ["ivan junior", *names[1:]]))
+    values.loc[0, "typed"] = "Ivan Sears (Junior) 🌱"
+    assert 0 in linked(find_rules(values, lists, examples))
 
 
 def test_short_surnames_may_be_padded():
