@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from training.matching.records import EMAIL, FIELDS, NAME, Records
+from training.matching.records import ALIAS, EMAIL, FIELDS, NAME, USERNAME, Records
 from training.text.letters import Letters, NameSets, spell
-from training.text.personal_names import clean_names
+from training.text.personal_names import bracketed, clean_names
 from training.text.values import read_values
 
 log = logging.getLogger(__name__)
@@ -73,10 +73,13 @@ def read_fields(records: Records, *, sort_lists: bool) -> Fields:
     field = pd.Index(FIELDS).get_indexer(records.values["field"]).astype(np.int8)
     typed = records.values["value"].fillna("").astype("str").reset_index(drop=True)
     if (named := field == NAME).any():
-        typed = typed.mask(named, clean_names(typed[named]))
+        aliases = _aliases(typed[named], typed[field == USERNAME])
+        typed = pd.concat([typed.mask(named, clean_names(typed[named])), aliases], ignore_index=True)
+        member, field = np.append(member, member[aliases.index]), np.append(field, np.full(len(aliases), ALIAS, np.int8))
     read = read_values(typed)
-    faults = read["reason"].mask(read["generic"], "placeholder").set_axis(records.values.index)
+    faults = read["reason"].mask(read["generic"], "placeholder")
     rows = np.flatnonzero(faults == "")
+    faults = faults[: len(records.values)].set_axis(records.values.index)
     value, texts = pd.factorize(read["text"].iloc[rows], sort=True)
     example = np.empty(len(texts), np.int64)
     example[value] = rows
@@ -97,3 +100,9 @@ def read_fields(records: Records, *, sort_lists: bool) -> Fields:
     if (addresses := fields.field == EMAIL).any():
         fields = fields.only(~addresses | (fields.holders(addresses) < CROWD)[fields.value])
     return fields
+
+
+def _aliases(names: "pd.Series[str]", usernames: "pd.Series[str]") -> "pd.Series[str]":
+    """Words in brackets that are someone's username. One that several names carry is a team, a firm or a place."""
+    notes = bracketed(names).drop_duplicates(keep=False)
+    return notes[notes.isin(usernames.str.lower().str.lstrip("@"))] if len(notes) else notes

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 FIELDS = ("username", "name", "email")
-USERNAME, NAME, EMAIL = range(3)
+USERNAME, NAME, EMAIL, ALIAS = range(4)  # an alias is a username that the engine finds inside a name
 SETTLING = ("yes", "key", "kept")  # the verdicts that join two members, strongest first
 
 

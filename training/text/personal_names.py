@@ -46,6 +46,12 @@ def clean_name(typed: str) -> str:
     return "" if re.fullmatch(DEFAULTS, name) else name
 
 
+def bracketed(typed: "pd.Series[str]") -> "pd.Series[str]":
+    """The one word in brackets or quotation marks, in lower case, for the names that have one. It may be an alias."""
+    noted = typed[typed.str.contains('[("“[]')]
+    return noted.str.extract(r'[("“\[]@?([\w.-]{3,})[)"”\]]', expand=False).dropna().str.lower()
+
+
 def latin(text: str) -> str:
     """The text in lower-case ASCII."""
     from anyascii import anyascii  # its tables take time to load

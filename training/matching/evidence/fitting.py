@@ -27,7 +27,7 @@ from training.synthetic.member_lists import member_rows
 
 log = logging.getLogger(__name__)
 Examples = tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.float64]]
-BASE_RATE_BITS = 11
+BASE_RATE_BITS = 13
 COMMUNITIES, WIDTHS, EPOCHS = 40, (48, 16), 12
 KINDS: tuple[Kind | None, ...] = ("people", "people", None, "people", "officials")
 U, N, E = FIELDS
