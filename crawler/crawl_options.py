@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 from crawler.urls import LONGEST_URL, endpoint_of, is_literal, web_address
 from db.errors import MobiusError
+from db.location import DEFAULT
 
 log = logging.getLogger(__name__)
 LONGEST_DELAY = 600
@@ -127,7 +128,7 @@ class Options:
         except ValueError:
             raise MobiusError("The limit or the delay is not a number. Give, say, -a limit=100 -a delay=1.5.") from None
         return cls(
-            database=given.get("db") or os.environ.get("MOBIUS_DB") or "sqlite:///mobius.db",
+            database=given.get("db") or os.environ.get("MOBIUS_DB") or DEFAULT,
             contact=given.get("contact") or os.environ.get("MOBIUS_CONTACT", ""),
             seeds=Seeds.read(given.get("seeds", "").replace(",", " ").split()),
             limit=limit,

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from scrapy import Request
@@ -39,11 +41,21 @@ class Page:
     """One page of a listing, and the cursor of the next.
 
     `records` are for `read_member`. `cut_off` says that the listing ends here although the service has more members.
+    `size` is the number of entries on the page, where that is not the number of records.
     """
 
     next: str | None
     records: Sequence[Any] = ()
     cut_off: bool = False
+    size: int | None = None
+
+
+class Doubt(Enum):
+    """When a visit to a page retracts nothing until a second visit confirms it."""
+
+    NEVER = auto()
+    IF_ALL_LOST = auto()
+    IF_ANY_LOST = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +63,8 @@ class Visit:
     """The profiles on one page, and the progress that must be stored with them or not at all.
 
     A profile without values retracts what its owner listed before. `page` is an address to note as visited, and
-    `progress` the state of the pass over `listing`.
+    `progress` the state of the pass over `listing`. Members last seen there before `absent_before` are retracted. An
+    `urgent` visit is stored at once, with all before it.
     """
 
     profiles: Sequence[Profile] = ()
@@ -59,3 +72,6 @@ class Visit:
     read: bool = True
     listing: str | None = None
     progress: Pass | None = None
+    doubt: Doubt = Doubt.NEVER
+    absent_before: datetime | None = None
+    urgent: bool = False

@@ -44,8 +44,8 @@ class ListingSpider(ListingSource):
         except (DisallowedError, GoneError, LoginError):
             return {}
         try:
-            return json.loads(body) if body.lstrip().startswith(b"{") else {}
-        except ValueError as error:
+            return {**json.loads(body)}
+        except (RecursionError, TypeError, ValueError) as error:
             raise UnreadableError("unreadable reply", url) from error
 
 

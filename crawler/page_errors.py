@@ -7,10 +7,14 @@ PRIVATE_ADDRESS = "private address"
 class PageError(Exception):
     """A page gave nothing. The reason is a short phrase that holds no text from the page or its address."""
 
-    def __init__(self, reason: str, address: str | None = None) -> None:
+    status: int | None = None  # of the reply, if that was the fault
+    redirected = False  # whether the fault lay beyond a redirect
+
+    def __init__(self, reason: str, address: str | None = None, remedy: str | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
         self.address = address  # of the request that failed, once that is known
+        self.remedy = remedy
 
 
 class BrokenConnectionError(PageError):

@@ -33,6 +33,9 @@ class StoragePipeline:
         """Add a visit to the next batch."""
         self.batch.append(item)
         self.timer = self.timer or asyncio.get_running_loop().call_later(self.seconds, self.commit)
+        if item.urgent:
+            self.timer.cancel()
+            self.commit()
         return item
 
     def commit(self) -> None:

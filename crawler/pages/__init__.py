@@ -1,1 +1,1 @@
-"""The three ways in which a page says who its owner is elsewhere: rel="me", an h-card and JSON-LD."""
+"""Reading whose the links on a page or a profile are, and whether the page is the one that was asked for."""

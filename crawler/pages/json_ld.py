@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 Node = dict[str, Any]
+SITE = {"WebSite", "Blog"}
 
 
 def read_nodes(scripts: Iterable[str]) -> tuple[list[Node], int]:
@@ -30,14 +31,17 @@ def owner_same_as(nodes: list[Node]) -> list[str]:
         return [by_id.get(str(target.get("@id")), {}) | target for target in named]
 
     authors = {str(author["@id"]) for author in named_by(set(), "author") if "@id" in author}
+    sites = [node for node in nodes if SITE & _types(node)]
+    of_site = texts(sites[0].get("sameAs")) if len(sites) == 1 else []  # where jekyll-seo-tag puts the owner's
     for candidates in (
         named_by({"ProfilePage", "AboutPage"}, "mainEntity"),
-        named_by({"WebSite"}, "publisher", "author"),
+        named_by(SITE, "publisher", "author", "creator"),
+        named_by({"WebPage", "CollectionPage", "ProfilePage", "AboutPage"}, "mainEntity", "about"),
         [node for node in nodes if str(node.get("@id")) not in authors],
     ):
         if people := [node for node in candidates if "Person" in _types(node)]:
-            return _same_as(people, nodes)
-    return []
+            return _same_as(people, nodes) or of_site
+    return of_site
 
 
 def _same_as(people: list[Node], nodes: list[Node]) -> list[str]:

@@ -6,6 +6,7 @@ Scrapy's own handlers reveal the address only once the request has been sent, wh
 import ipaddress
 import socket
 import ssl
+import zlib
 from typing import cast
 
 import aiohttp
@@ -21,6 +22,7 @@ from crawler.scheduling.source_spider import SourceSpider
 from crawler.urls import endpoint_of
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
+COMPRESSIONS = ("gzip", "x-gzip", "deflate", "br", "zstd")  # we ask for the first, and cannot read the last two
 
 
 def is_public(address: str) -> bool:
@@ -74,6 +76,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             cookie_jar=aiohttp.DummyCookieJar(),
             middlewares=[_send_once],
             timeout=self.timeout,
+            headers={"Accept-Encoding": "gzip"},
+            auto_decompress=False,  # aiohttp takes a truncated stream for a whole one
             max_field_size=65_536,  # Content-Security-Policy headers outgrow the default
         )
 
@@ -93,7 +97,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             raise PageError("could not connect") from error
         except ValueError as error:
             raise PageError("malformed address") from error
-        except aiohttp.ClientError as error:
+        except (aiohttp.ClientError, zlib.error) as error:
             raise BrokenConnectionError("reply cut short or garbled") from error
 
     async def _download(self, request: Request) -> Response:
@@ -105,12 +109,25 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             body = bytearray()
             async for chunk in reply.content.iter_any():
                 body += chunk
-                if max(len(body), reply.content_length or 0) > self.largest:
-                    raise PageError(f"larger than {self.largest / 1e6:g} MB")
+                self._check_size(max(len(body), reply.content_length or 0))
         headers, content = Headers(reply.raw_headers), bytes(body)
+        if content and reply.headers.get("Content-Encoding", "").lower() in COMPRESSIONS:
+            content = self._inflated(content)
         headers.pop("Content-Encoding", None)
         kind = responsetypes.from_args(headers=headers, url=request.url, body=content)
         return kind(request.url, status=reply.status, headers=headers, body=content)
+
+    def _inflated(self, packed: bytes) -> bytes:
+        stream = zlib.decompressobj(zlib.MAX_WBITS | 32)  # with a gzip or a zlib header
+        body = stream.decompress(packed, self.largest + 1)
+        self._check_size(len(body))
+        if not stream.eof or stream.unused_data.startswith(b"\x1f\x8b"):
+            raise zlib.error("not one whole stream")
+        return body
+
+    def _check_size(self, size: int) -> None:
+        if size > self.largest:
+            raise PageError(f"larger than {self.largest / 1e6:g} MB")
 
     async def close(self) -> None:
         """Close the connections that are kept alive."""

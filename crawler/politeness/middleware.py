@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Self, cast
 
-from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.retry import get_retry_request
@@ -23,7 +22,7 @@ from crawler.page_errors import (
     PageError,
     RefusalError,
 )
-from crawler.politeness import AGENT, throttles
+from crawler.politeness import AGENT, robots_txt, throttles
 from crawler.politeness.rate_limit import RateLimiter
 from crawler.scheduling.source_spider import SourceSpider
 from crawler.urls import host_of, origin_of
@@ -32,7 +31,6 @@ log = logging.getLogger(__name__)
 HOSTS_REMEMBERED = 1_000
 THROTTLED_RETRIES = 4
 NOTABLE_PAUSE = 30
-ROBOTS_BYTES = 512_000  # what RFC 9309 asks a crawler to read
 ROBOTS_SECONDS = 86_400
 
 
@@ -41,7 +39,7 @@ class Host:
     """What is known of one host. Its http, https and www origins each have their own robots.txt."""
 
     limiter: RateLimiter
-    robots: dict[str, asyncio.Task[Protego | PageError]] = field(default_factory=dict)
+    robots: dict[str, asyncio.Task[robots_txt.Rules | PageError]] = field(default_factory=dict)
     robots_expire: float = 0
 
 
@@ -69,9 +67,12 @@ class PolitenessMiddleware:
         request.headers["User-Agent"] = self.user_agent
         if not request.meta.get("is_robots_txt"):
             rules = await self._rules(name, origin_of(request.url))
-            for url in (request.url, request.meta.get("robots_must_allow")):
-                if url and not rules.can_fetch(url, AGENT):
-                    raise DisallowedError(FORBIDDEN)
+            if not rules.allow(request.url):
+                error = DisallowedError(FORBIDDEN)
+                error.redirected = "redirect_urls" in request.meta
+                raise error
+            if (needed := request.meta.get("robots_must_allow")) and not rules.allow(needed):
+                raise DisallowedError(FORBIDDEN, needed)
         await self._host(name).limiter.enter()
         request.meta["has_turn"] = True
 
@@ -79,6 +80,9 @@ class PolitenessMiddleware:
         """Pause the host if it asks, and send a throttled request again after the pause."""
         limiter = self._end_turn(request)
         throttled = throttles.is_throttle(response) or self.spider.is_throttle(response)
+        if "Authorization" not in request.headers and (credentials := self.spider.credentials(request.url)):
+            # robots.txt is asked for anonymously, and the allowance of anonymous callers is not the token's.
+            return request.replace(headers=dict(request.headers) | credentials) if throttled else response
         seconds = throttles.seconds_asked(response)
         if throttled and not seconds:
             seconds = self.spider.backoff * 2 ** request.meta.get("retry_times", 0)
@@ -118,7 +122,7 @@ class PolitenessMiddleware:
         self.hosts[name] = host
         return host
 
-    async def _rules(self, name: str, origin: str) -> Protego:
+    async def _rules(self, name: str, origin: str) -> robots_txt.Rules:
         host = self._host(name)
         if time.monotonic() > host.robots_expire:
             host.robots, host.robots_expire = {}, time.monotonic() + ROBOTS_SECONDS
@@ -131,7 +135,7 @@ class PolitenessMiddleware:
             raise RefusalError(rules.reason)
         return rules
 
-    async def _read_robots(self, name: str, origin: str) -> Protego | PageError:
+    async def _read_robots(self, name: str, origin: str) -> robots_txt.Rules | PageError:
         """A missing file allows everything. One that cannot be read allows nothing."""
         request = Request(f"{origin}/robots.txt", headers={"Accept": "text/plain, */*"}, meta={"is_robots_txt": True})
         try:
@@ -142,9 +146,9 @@ class PolitenessMiddleware:
             if isinstance(error, RefusalError) and not isinstance(error, LoginError):
                 return error
             return PageError(f"robots.txt unreachable ({error.reason})")
-        rules = Protego.parse(body[:ROBOTS_BYTES].decode("utf-8-sig", errors="replace"))
+        rules = robots_txt.parse(body)
         limiter = self._host(name).limiter
-        if (delay := rules.crawl_delay(AGENT) or 0) > limiter.delay:
-            limiter.delay = delay
-            limiter.pause(delay)
+        if rules.delay > limiter.delay:
+            limiter.delay = rules.delay
+            limiter.pause(rules.delay)
         return rules

@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 
 import requests
 import yaml
+from urllib3.exceptions import InvalidHeader, MaxRetryError
+from urllib3.util import Retry
 
 from crawler.registries.releases import Entry, Registry
 from db.errors import MobiusError
@@ -22,9 +24,9 @@ log = logging.getLogger(__name__)
 LARGEST_FILE = 100 << 20
 SECONDS_OF_SILENCE = 30
 SECONDS_TO_DOWNLOAD = 600
-PAUSES = (0.5, 2, 5)
-_LONGEST_RETRY_AFTER = 60
-_WORTH_RETRYING = frozenset({408, 429, 500, 502, 503, 504})
+RETRY = Retry(
+    3, backoff_factor=1, status_forcelist=(408, 429, 500, 502, 503, 504), retry_after_max=60, allowed_methods=["GET"]
+)
 
 
 def entries(registry: Registry, place: str | None = None) -> list[Entry]:
@@ -75,28 +77,31 @@ def _unpacked(content: bytes, name: str) -> bytes:
 
 
 def _download(registry: Registry, url: str) -> bytes:
-    for pause in (*PAUSES, None):
+    """`RETRY` is applied here and not by an adapter, which would see neither a broken body nor a wrong checksum."""
+    retry = RETRY
+    while True:
+        reply = None
         try:
             content = _unpacked(_body(registry, url), f"The download of {registry.name}")
             if _is_pinned(registry, content):
                 return content
             fault = "its checksum is wrong"
         except requests.HTTPError as error:
-            fault = f"the server answered {error.response.status_code}"
-            asked = error.response.headers.get("Retry-After", "")
-            wait = int(asked) if asked.isdecimal() else 0
-            if error.response.status_code not in _WORTH_RETRYING or wait > _LONGEST_RETRY_AFTER:
+            fault, reply = f"the server answered {error.response.status_code}", error.response.raw
+            if not retry.is_retry("GET", reply.status):
                 break
-            pause = None if pause is None else max(pause, wait)
         except requests.Timeout:
             fault = "the server is too slow"
         except requests.exceptions.SSLError:
             fault = "the server's certificate cannot be verified"
         except requests.RequestException:
             fault = "the connection failed"
-        if pause is not None:
+        try:
+            retry = retry.increment("GET", url)
             log.warning("Downloading %s: %s. Trying again.", registry.name, fault)
-            time.sleep(pause)
+            retry.sleep(reply)
+        except (InvalidHeader, MaxRetryError):
+            break
     raise MobiusError(
         f"{registry.name} could not be downloaded from {urlsplit(url).hostname}: {fault}. "
         f"Try later, or give a copy of {registry.file_name} after --registry {registry.name}."

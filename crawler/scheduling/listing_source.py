@@ -15,6 +15,8 @@ class ListingSource(SourceSpider):
     first_cursor: ClassVar[str] = "0"
     step: ClassVar[int | None]  # what leads from a numeric cursor past a page that was lost
     capped: ClassVar[bool] = False  # whether the service hides the end of a long listing
+    cap_status: ClassVar[int | None] = None  # the refusal with which it does so, if its last page is not known
+    page_size: ClassVar[int] = 0  # of a full page, where every server has the same
     pages_left: float  # of --limit, shared by all listings
 
     async def prepare(self, seed: str) -> None:
@@ -32,9 +34,9 @@ class ListingSource(SourceSpider):
         """One of a page's `records`."""
         raise NotImplementedError
 
-    def profile_request(self, username: str, address: str, seed: str) -> Request:
-        """For a `capped` source, the request for the profile of a member whom the listing no longer reaches."""
-        raise NotImplementedError
+    def profile_request(self, username: str, address: str, seed: str) -> Request | None:
+        """The request for the profile of a member whom the listing no longer shows. A `capped` source needs it."""
+        return None
 
     def read_profile(self, response: Response, member: Member, seed: str) -> Member:
         """The member with the values, or the opt-out, that their own page gives."""

@@ -77,6 +77,18 @@ class SourceSpider(Spider):
         """Whether the reply is a throttle in this service's own dialect."""
         return False
 
+    def credentials(self, url: str) -> dict[str, str]:
+        """The headers that identify the operator to this address, if any do."""
+        return {}
+
+    def remedy(self, error: PageError) -> str | None:
+        """What the operator can do about a lost page, where this service's ways tell."""
+        return error.remedy
+
+    def lose(self, error: PageError, url: str) -> None:
+        """Count a lost page."""
+        self.summary.lose(url, error.reason, self.remedy(error))
+
     def in_shard(self, urls: Iterable[str]) -> Iterator[str]:
         """The addresses that are this machine's to crawl."""
         for url in urls:
@@ -122,7 +134,7 @@ class SourceSpider(Spider):
         try:
             return await self._download(request)
         except PageError as error:
-            error.address = request.url
+            error.address = error.address or request.url
             raise
 
     async def _download(self, request: Request) -> Response:
@@ -134,13 +146,19 @@ class SourceSpider(Spider):
             if isinstance(error, MobiusError):
                 raise
             raise PageError("malformed redirect") from error
+        redirected = response.url != request.url
+        if redirected and response.url.partition("?")[0].endswith("/login"):
+            raise LoginError("login required")
+        if response.status in (200, 203, 204):  # 202 is how some firewalls serve their challenge
+            return response
         if response.status in (404, 410):
-            raise GoneError(f"not found (HTTP {response.status})")
-        if response.status in (401, 403):
-            raise LoginError(f"refused (HTTP {response.status})")
-        if not 200 <= response.status < 300:
-            raise PageError(f"HTTP {response.status}")
-        return response
+            fault: PageError = GoneError(f"not found (HTTP {response.status})")
+        elif response.status in (401, 403):
+            fault = LoginError(f"refused (HTTP {response.status})")
+        else:
+            fault = PageError(f"HTTP {response.status}")
+        fault.status, fault.redirected = response.status, redirected
+        raise fault
 
     def finish(self) -> None:
         """Close the run and the database. Afterwards `error` says whether the crawl failed."""

@@ -12,6 +12,7 @@ from crawler.items import Member, Page, Value
 from crawler.listings import ListingSpider
 from crawler.page_errors import LoginError, UnreadableError
 from crawler.pages.markup import absolute, scan
+from crawler.pages.outages import refuse_notice
 from crawler.politeness.noindex import says_noindex
 from crawler.scheduling.source_spider import as_html
 from crawler.selectors import Selectors, picked
@@ -44,6 +45,7 @@ class DirectorySpider(ListingSpider):
     async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
         page = as_html(response)
         if not (entries := [one for one in page.css(self.selectors.member) if picked(one, self.selectors.username)]):
+            refuse_notice(page)
             raise UnreadableError("no member found: a login page, or the wrong selectors")
         opt_out = "noindex" if says_noindex(page, scan(page).meta) else None
         return Page(self.own_link(page, page.selector, self.selectors.next), [(page, e, opt_out) for e in entries])
@@ -64,11 +66,13 @@ class DirectorySpider(ListingSpider):
         )
         if not named and page.css("input[type=password]"):
             raise LoginError("login required")
-        return replace(
-            member,
-            values=self.values(page, page.selector),
-            opt_out="noindex" if says_noindex(page, scan(page).meta) else None,
-        )
+        values = self.values(page, page.selector)
+        opt_out = "noindex" if says_noindex(page, scan(page).meta) else None
+        if not named:
+            refuse_notice(page)
+            if not values and not opt_out:
+                raise UnreadableError("not the member's profile")
+        return replace(member, values=values, opt_out=opt_out)
 
     def values(self, page: HtmlResponse, scope: Selector) -> list[Value]:
         """A member's links to other hosts, and their bare handles."""

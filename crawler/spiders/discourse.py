@@ -15,7 +15,8 @@ from scrapy.http import Response
 
 from crawler.items import Member, Page
 from crawler.listings import JSON, ListingSpider, json_list, text_values
-from crawler.page_errors import LoginError
+from crawler.page_errors import DisallowedError, PageError
+from crawler.pages.profile_fields import is_refusal, opt_out_tag
 from labeling.sites import Dropped, hosted_account, is_website_label, site_named
 
 PAGE_SIZE, LAST_PAGE = 50, 10
@@ -30,6 +31,7 @@ class DiscourseSpider(ListingSpider):
     terms = "Each forum's own, at /tos. The directory shows at most 550 members."
     step = 1
     capped = True
+    page_size = PAGE_SIZE
 
     @cached_property
     def field_names(self) -> dict[str, dict[str, str]]:
@@ -43,12 +45,17 @@ class DiscourseSpider(ListingSpider):
             key: name for key, name in names.items() if site_named(name) or is_website_label(name)
         }
 
+    def remedy(self, error: PageError) -> str | None:
+        if isinstance(error, DisallowedError) and str(error.address).endswith("/u/"):
+            return "The forum's robots.txt forbids its profiles, as Discourse's did until 2025. Leave that forum alone."
+        return None
+
     def page_request(self, seed: str, cursor: str) -> Request:
         url = f"{seed}/directory_items.json?period=all&page={cursor}"
         return Request(url, headers=JSON, meta={"robots_must_allow": f"{seed}/u/"})
 
     async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
-        items = json_list(unless_login(response), "directory_items")
+        items = json_list(response, "directory_items")
         last = not items or int(cursor) >= LAST_PAGE
         return Page(None if last else str(int(cursor) + 1), items, cut_off=last and len(items) >= PAGE_SIZE)
 
@@ -63,16 +70,8 @@ class DiscourseSpider(ListingSpider):
         return Request(f"{address}.json", headers=JSON)
 
     def read_profile(self, response: Response, member: Member, seed: str) -> Member:
-        user = json.loads(unless_login(response).body)["user"]
+        user = json.loads(response.body)["user"]
         values = text_values(user, {"website": "website"})
         values += text_values(user.get("user_fields") or {}, self.field_names[seed])
-        return replace(
-            member, values=values, opt_out=next((why for key, why in OPT_OUTS.items() if user.get(key)), None)
-        )
-
-
-def unless_login(response: Response) -> Response:
-    """Older versions answer a hidden directory or profile with a redirect to the login page."""
-    if response.url.partition("?")[0].endswith("/login"):
-        raise LoginError("login required")
-    return response
+        opt_out = next((why for key, why in OPT_OUTS.items() if user.get(key)), opt_out_tag(user.get("bio_raw")))
+        return replace(member, values=[value for value in values if not is_refusal(value.text)], opt_out=opt_out)

@@ -12,7 +12,6 @@ from crawler.items import Member, Page
 from crawler.listings import ListingSpider, json_list, text_values
 from labeling.sites import hosted_account
 
-LAST_OPEN_PAGE = 1_000  # later ones need an API key
 API = {"Accept": "application/vnd.forem.api-v1+json"}
 LABELS = {"github_username": "github", "twitter_username": "twitter", "website_url": "website"}
 
@@ -27,14 +26,14 @@ class ForemSpider(ListingSpider):
     first_cursor = "1"
     step = 1
     capped = True
+    cap_status = 401  # some versions want an API key for late pages
 
     def page_request(self, seed: str, cursor: str) -> Request:
         return Request(f"{seed}/api/articles/latest?page={cursor}&per_page=1000", headers=API)
 
     async def read_page(self, response: Response, seed: str, cursor: str) -> Page:
         articles = json_list(response)
-        cut_off = bool(articles) and int(cursor) >= LAST_OPEN_PAGE
-        return Page(str(int(cursor) + 1) if articles and not cut_off else None, articles, cut_off=cut_off)
+        return Page(str(int(cursor) + 1) if articles else None, articles)
 
     def read_member(self, record: Any, seed: str) -> Member:
         user = record["user"]

@@ -10,7 +10,8 @@ from scrapy.http import Response
 
 from crawler.items import Member, Page, Value
 from crawler.listings import ListingSpider, json_list, text_values
-from crawler.urls import endpoint_of, is_literal
+from crawler.page_errors import PageError, RefusalError
+from crawler.urls import endpoint_of, is_literal, origin_of
 from db.errors import MobiusError
 from labeling.sites import hosted_account
 
@@ -30,6 +31,7 @@ class GithubSpider(ListingSpider):
         "that its owner allowed. Linked usernames may be personal data: assess this first."
     )
     step = 100  # ids grow, so this passes over at most one page
+    page_size = 100
     backoff = 60
     longest_wait = 3_900  # allowances are renewed hourly
 
@@ -43,9 +45,18 @@ class GithubSpider(ListingSpider):
         if seed.startswith("http:") and not is_literal(endpoint_of(seed)[0]):
             raise MobiusError(f"The token would travel to {seed} unencrypted. Give the https address.")
 
+    def credentials(self, url: str) -> dict[str, str]:
+        is_api = origin_of(url) == origin_of(self.options.seeds.urls[0])
+        return {"Authorization": f"Bearer {os.environ['GITHUB_TOKEN'].strip()}"} if is_api else {}
+
+    def remedy(self, error: PageError) -> str | None:
+        if "HTTP 401" in error.reason:
+            return "GitHub does not accept GITHUB_TOKEN: it is mistyped, expired or revoked. Create a new one."
+        return error.remedy
+
     def api_request(self, url: str, body: object = None) -> Request:
         """Scrapy removes the token from a redirect to any other scheme, host or port."""
-        headers = {"Authorization": f"Bearer {os.environ['GITHUB_TOKEN'].strip()}", "Accept": "application/json"}
+        headers = self.credentials(url) | {"Accept": "application/json"}
         if body is None:
             return Request(url, headers=headers)
         return Request(
@@ -68,14 +79,21 @@ class GithubSpider(ListingSpider):
         users = [row for row in rows if row.get("type") == "User"]
         self.summary.skipped.update(["organisation or bot"] * (len(rows) - len(users)))
         records = (await self.profiles(seed, users) if users else []) + [None] * (len(listed) - len(rows))
-        return Page(str(max(row["id"] for row in rows)) if more else None, records)
+        return Page(str(max(row["id"] for row in rows)) if more else None, records, size=len(listed))
 
     async def profiles(self, seed: str, users: list[dict[str, Any]]) -> list[Any]:
         """The users' profiles. One that came with an error is None: a part must not replace the whole."""
         query = {"query": QUERY, "variables": {"ids": [str(user.get("node_id")) for user in users]}}
         reply = json.loads((await self.download(self.api_request(f"{seed}/graphql", query))).body)
+        errors = reply.get("errors") or ()
+        nodes = (reply.get("data") or {}).get("nodes")
+        faults = [error for error in errors if error.get("type") != "NOT_FOUND"]
+        if faults and (nodes is None or (len(nodes) > 1 and not any(nodes))):
+            message = str(faults[0].get("message")).replace(os.environ["GITHUB_TOKEN"].strip(), "…")
+            shown = "".join(character if character.isprintable() else " " for character in message[:300])
+            raise RefusalError("GraphQL error", f"{seed}/graphql", f'GitHub says: "{shown}"')
         nodes = list(reply["data"]["nodes"])
-        for error in reply.get("errors") or ():
+        for error in errors:
             if len(path := error.get("path") or []) > 1:
                 gone = error.get("type") == "NOT_FOUND" and len(path) == 2
                 nodes[path[1]] = {"login": users[path[1]].get("login"), "gone": True} if gone else None

@@ -1,19 +1,22 @@
 """A Mastodon server's profile directory."""
 
+import json
 import logging
-import re
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
-from parsel import Selector
 from scrapy import Request
 from scrapy.http import Response
 
 from crawler.items import Member, Page, Value
 from crawler.listings import JSON, ListingSpider, json_list
+from crawler.page_errors import GoneError, LoginError, PageError, UnreadableError
+from crawler.pages.profile_fields import field_values, opt_out_tag
 from crawler.politeness.downloader import is_public
 from crawler.urls import endpoint_of, host_of, is_literal, origin_of, web_address
-from labeling.sites import SITES, Dropped, site_named
+from labeling.sites import SITES, Dropped
 from labeling.sites.handles import account_on
 
 log = logging.getLogger(__name__)
@@ -26,7 +29,7 @@ class MastodonSpider(ListingSpider):
     name = "mastodon"
     needs = "the address of each server, such as https://social.example"
     terms = "Each server's own, at /api/v1/instance/terms_of_service. Some forbid automated collection."
-    step = 80
+    step = page_size = 80
 
     @cached_property
     def domains(self) -> dict[str, str | None]:
@@ -37,6 +40,14 @@ class MastodonSpider(ListingSpider):
         named = (await self.optional_json(f"{seed}/api/v2/instance")).get("domain")
         named = named or (await self.optional_json(f"{seed}/api/v1/instance")).get("uri")
         self.domains[seed] = host_of(url) if isinstance(named, str) and (url := web_address(named)) else None
+
+    def remedy(self, error: PageError) -> str | None:
+        if isinstance(error, GoneError | LoginError) and "/api/v1/directory" in str(error.address):
+            return (
+                "The server has no open profile directory: its operator turned it off, or it runs other software, "
+                "such as GoToSocial. Check the address, or choose another server."
+            )
+        return None
 
     def page_request(self, seed: str, cursor: str) -> Request:
         return Request(f"{seed}/api/v1/directory?local=true&order=new&limit={self.step}&offset={cursor}", headers=JSON)
@@ -70,8 +81,23 @@ class MastodonSpider(ListingSpider):
         address = f"{origin}/@" + name
         if "@" in name:  # only an account's own server tells whether it has opted out
             return Member(Dropped("on another server"), address)
-        values = [value for field in account.get("fields") or () for value in field_values(field)]
-        return Member(account_on(SITES["mastodon"], name, domain), address, values, opt_out(account))
+        return Member(account_on(SITES["mastodon"], name, domain), address, self.values(account), opt_out(account))
+
+    def profile_request(self, username: str, address: str, seed: str) -> Request:
+        return Request(f"{seed}/api/v1/accounts/lookup?acct={quote(username, safe='')}", headers=JSON)
+
+    def read_profile(self, response: Response, member: Member, seed: str) -> Member:
+        account = json.loads(response.body)
+        if "username" not in account:
+            raise UnreadableError("unreadable reply")
+        reason = opt_out(account) if account.get("discoverable") else "hidden"
+        return replace(member, values=self.values(account), opt_out=reason)
+
+    def values(self, account: dict[str, Any]) -> list[Value]:
+        """What the fields give that are verified, or labelled as the owner's."""
+        fields = [field_values(field) for field in account.get("fields") or ()]
+        self.summary.skipped.update("field not shown to be the owner's" for values in fields if values is None)
+        return [value for values in fields for value in values or ()]
 
 
 def is_tunnel(url: str) -> bool:
@@ -95,16 +121,5 @@ def opt_out(account: dict[str, Any]) -> str | None:
     """Why the account is not to be collected, if it is not."""
     if account.get("discoverable") is False:
         return "hidden"
-    if re.search(r"#(<span>)?nobots?\b", f"{account.get('note')} {account.get('fields')}", re.IGNORECASE):
-        return "#nobot"
-    return next((flag for flag in OPT_OUTS if account.get(flag)), None)
-
-
-def field_values(field: dict[str, Any]) -> list[Value]:
-    """A field's links. Mentions and hashtags name others, and plain text counts only under the name of a site."""
-    label, html = str(field.get("name") or ""), field.get("value") or ""
-    root = Selector(html, type="html").root
-    if not (anchors := list(root.iter("a"))):
-        return [Value(label, "".join(root.itertext()))] if site_named(label) else []
-    own = [a for a in anchors if a.get("href") and not {"mention", "hashtag"} & set(a.get("class", "").split())]
-    return [Value(label, a.get("href"), bool(field.get("verified_at")) and len(anchors) == 1) for a in own]
+    tag = opt_out_tag(account.get("note"), account.get("fields"))
+    return tag or next((flag for flag in OPT_OUTS if account.get(flag)), None)

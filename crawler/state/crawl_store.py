@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from crawler.items import Visit
+from crawler.items import Doubt, Visit
 from crawler.state.crawl_summary import Summary
 from db.connections import is_sqlite
 from db.engine import reading, writing
@@ -79,6 +79,11 @@ class Store:
         with reading(self.engine) as connection:
             return crawled.absentees(connection, self.run, listing, since)
 
+    def count_seen(self, listing: str, since: datetime) -> int:
+        """How many owners were found in a listing since a moment."""
+        with reading(self.engine) as connection:
+            return crawled.count_seen(connection, self.run, listing, since)
+
     def pause_left(self, host: str) -> float:
         """The seconds that remain of a pause which the host asked of an earlier run."""
         until = self.pauses.get(self.key(host)) if self.pauses else None
@@ -99,32 +104,48 @@ class Store:
 
     def commit(self, visits: Sequence[Visit]) -> None:
         """Store the links of some pages and the progress past them, in one transaction."""
-        seen = [profile for visit in visits for profile in visit.profiles]
         pages = {self.key(page_key(visit.page)): visit.read for visit in visits if visit.page}
         passes = [(visit.listing, visit.progress) for visit in visits if visit.listing and visit.progress]
         with writing(self.engine) as connection:
             if is_sqlite(connection):
                 connection.exec_driver_sql(f"PRAGMA cache_size = -{CACHE_KIB}")
+            held = self._held(connection, visits)
+            seen = [profile for visit in visits if visit.page not in held for profile in visit.profiles]
             taken = crawled.take_profiles(connection, self.run, seen) if seen else None
-            crawl_state.save_visits(connection, self.source, pages)
+            crawl_state.save_visits(connection, self.source, pages, set(held.values()))
             for listing, progress in dict(passes).items():
                 crawl_state.save_pass(connection, self.source, self.key(listing), progress)
             absent = sum(
-                crawled.retract_absent(connection, self.run, listing, progress.started_at)
-                for listing, progress in passes
-                if progress.cursor is None and progress.whole
+                crawled.retract_absent(connection, self.run, visit.listing, visit.absent_before)
+                for visit in visits
+                if visit.listing and visit.absent_before
             )
             self.unsettled += len(seen)
             if self.unsettled >= settling.OWNERS_AT_ONCE:  # so that little is left to do after Ctrl-C
                 settling.settle(connection)
                 self.unsettled = 0
         self.summary.retracted += absent
+        self.summary.held += len(held)
         if taken:
             self.summary.links += taken.links
             self.summary.new_links += taken.new_links
             self.summary.retracted += taken.retracted
             self.summary.leads += taken.leads
             self.summary.dropped.update(taken.dropped)
+
+    def _held(self, connection: sa.Connection, visits: Sequence[Visit]) -> dict[str, int]:
+        """The addresses and keys of the pages that lack their owner's links for the first time."""
+        doubted = [(visit.page, visit) for visit in visits if visit.page and visit.doubt is not Doubt.NEVER]
+        if not doubted:
+            return {}
+        changes = crawled.kept_and_lost(connection, self.run, (visit.profiles[0] for _, visit in doubted))
+        keys = {}
+        for page, visit in doubted if changes else ():
+            kept, lost = changes.get(visit.profiles[0].key, (0, 0))
+            if lost and (not kept or visit.doubt is Doubt.IF_ANY_LOST):
+                keys[page] = self.key(page_key(page))
+        confirmed = crawl_state.held_pages(connection, self.source, list(keys.values())) if keys else ()
+        return {page: key for page, key in keys.items() if key not in confirmed}
 
     def finish(self) -> None:
         """Close the run, which also brings identities up to date."""

@@ -8,12 +8,15 @@ from typing import Any
 from crawler.page_errors import FORBIDDEN, PRIVATE_ADDRESS
 from labeling.counts import counted
 
-PASSING = re.compile(r"HTTP 5\d\d|timed out|throttled|asked to wait|connection dropped|cut short")
+PASSING = re.compile(r"HTTP 5\d\d|timed out|throttled|asked to wait|connection dropped|cut short|maintenance|HTTP 202")
 
 
 @dataclass
 class Summary:
-    """`lost` counts pages, `skipped` profiles and `dropped` values, each by reason."""
+    """`lost` counts pages, `skipped` profiles and `dropped` values, each by reason.
+
+    `held` counts the owners whose links seem gone, but stay until the next run has looked again.
+    """
 
     source: str
     run: int = 0
@@ -24,6 +27,7 @@ class Summary:
     links: int = 0
     new_links: int = 0
     retracted: int = 0
+    held: int = 0
     leads: int = 0
     other_shards: int = 0
     reached_limit: bool = False
@@ -31,20 +35,23 @@ class Summary:
     skipped: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
     first_lost: dict[str, str] = field(default_factory=dict)
+    remedies: dict[str, str] = field(default_factory=dict)
 
-    def lose(self, url: str, reason: str) -> None:
+    def lose(self, url: str, reason: str, remedy: str | None = None) -> None:
         """Count a lost page, and keep one address for each reason."""
         self.lost[reason] += 1
         self.first_lost.setdefault(reason, url)
+        if remedy:
+            self.remedies.setdefault(reason, remedy)
 
     @property
     def fetched_nothing(self) -> bool:
         """Whether pages were lost and nothing was learned. Having nothing left to fetch is no failure."""
-        return bool(self.lost) and not (self.profiles or self.retracted or self.fresh)
+        return bool(self.lost) and not (self.profiles or self.retracted or self.held or self.fresh)
 
     def counts(self) -> dict[str, int]:
         """The totals that are kept with the run."""
-        names = ("pages", "fresh", "profiles", "links", "new_links", "retracted", "leads")
+        names = ("pages", "fresh", "profiles", "links", "new_links", "retracted", "held", "leads")
         return {name: getattr(self, name) for name in names} | {"lost_pages": self.lost.total()}
 
     def as_json(self) -> dict[str, Any]:
@@ -60,7 +67,9 @@ class Summary:
         """The commonest reasons for which pages were lost."""
         reasons = "; ".join(f"{reason}, at {self.first_lost[reason]}" for reason, _ in self.lost.most_common(3))
         remedy = "Check the seeds; `mobius sources` says what each must be."
-        if set(self.lost) == {PRIVATE_ADDRESS}:
+        if self.remedies:
+            remedy = " ".join(dict.fromkeys(self.remedies.values()))
+        elif set(self.lost) == {PRIVATE_ADDRESS}:
             remedy = "A private host is crawled only if you type its address as a seed."
         elif set(self.lost) == {FORBIDDEN}:
             remedy = "Leave that site alone. `mobius exclude --host` sets aside what it gave before."
@@ -81,8 +90,14 @@ class Summary:
             for reason, count in counts.most_common():
                 example = f"  {self.first_lost[reason]}{' …' * (count > 1)}" if counts is self.lost else ""
                 lines.append(f"{count:>8,}  {reason}{example}")
+        lines += dict.fromkeys(self.remedies.values())
         if self.lost:
-            lines.append("The same command tries lost pages again, and continues any listing that they stopped.")
+            lines.append("Lost pages retract nothing unless gone or forbidden. The same command tries them again.")
+        if self.held:
+            lines.append(
+                f"Held back: the links of {counted(self.held, 'owner')} are missing, which may be an outage. "
+                "They still count, and the same command looks again."
+            )
         if self.fresh:
             lines.append(f"{counted(self.fresh, 'seed')} already read within --max-age.")
         if self.other_shards:

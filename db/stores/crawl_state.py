@@ -15,7 +15,10 @@ from db.tables.schema import Base, Id, Ledger, now
 
 
 class CrawledPage(Base):
-    """The last visit to a home page or a profile. One that was not `read` is tried again by the next run."""
+    """The last visit to a home page or a profile. One that was not `read` is tried again by the next run.
+
+    `held` says that the page lacked its owner's links, and that they were kept until a second visit confirms it.
+    """
 
     __tablename__ = "crawl_pages"
 
@@ -56,13 +59,20 @@ class Pass:
     """One walk through a listing, which may take several runs.
 
     `cursor` names the next page, and is None at the end. `lost` names the pages to try again. `whole` says that
-    every member so far was seen, which is what makes an absence count.
+    every member so far was seen, which is what makes an absence count. `held_since` is the start of the latest pass
+    whose absent members were kept, because it may have met an outage.
     """
 
     started_at: datetime
     cursor: str | None
     lost: tuple[str, ...] = ()
     whole: bool = True
+    held_since: datetime | None = None
+
+    @property
+    def held(self) -> bool:
+        """Whether this very pass held back, so that the next run should make another."""
+        return self.held_since == self.started_at
 
 
 class Keys:
@@ -83,19 +93,25 @@ def visits(connection: sa.Connection, source: str, keys: Collection[int]) -> dic
     return {key: (visited_at, read) for key, visited_at, read in rows}
 
 
-def save_visits(connection: sa.Connection, source: str, read: Mapping[int, bool]) -> None:
+def held_pages(connection: sa.Connection, source: str, keys: Collection[int]) -> set[int]:
+    """Those of the pages at whose last visit links were held."""
+    held = CrawledPage.source == source, among(connection, CrawledPage.key, keys), CrawledPage.held
+    return set(connection.scalars(sa.select(CrawledPage.key).where(*held)))
+
+
+def save_visits(connection: sa.Connection, source: str, read: Mapping[int, bool], held: Collection[int] = ()) -> None:
     """Note that these pages were visited just now."""
     if read:
         old = sa.delete(CrawledPage).where(CrawledPage.source == source, among(connection, CrawledPage.key, read))
         connection.execute(old)
-        rows = [{"key": key, "read": read[key]} for key in sorted(read)]
+        rows = [{"key": key, "read": read[key] and key not in held, "held": key in held} for key in sorted(read)]
         connection.execute(sa.insert(CrawledPage).values(source=source, visited_at=now()), rows)
 
 
 def latest_pass(connection: sa.Connection, source: str, key: int) -> Pass | None:
     """The pass over a listing that was begun last."""
     row = connection.execute(sa.select(CrawledListing).filter_by(source=source, key=key)).first()
-    return Pass(row.started_at, row.cursor, tuple(row.lost), row.whole) if row else None
+    return Pass(row.started_at, row.cursor, tuple(row.lost), row.whole, row.held_since) if row else None
 
 
 def save_pass(connection: sa.Connection, source: str, key: int, progress: Pass) -> None:

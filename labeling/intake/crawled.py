@@ -1,7 +1,7 @@
 """Handing the intake what a spider saw: profiles and home pages, each replacing what its owner listed before."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import unquote
@@ -13,12 +13,14 @@ import sqlalchemy as sa
 from db import bulk
 from db.tables.schema import Link, Owner, Target
 from labeling.identities import aliases
-from labeling.identities.keys import LEAD_SITE, hashed, target_key
+from labeling.identities.keys import LEAD_SITE, Ids, hashed, target_key
 from labeling.identities.trust import Fault
 from labeling.intake import declarations, storing
 from labeling.intake.declarations import Taken
 from labeling.intake.runs import Run
-from labeling.sites import Account, Dropped, Lead, page_key, read_value
+from labeling.sites import Account, Dropped, Lead, home_page_in, page_key, read_value
+
+_STANDING = Link.fault.is_distinct_from(Fault.RETRACTED.value)
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Profile:
     values: Sequence[tuple[str, str, bool]] = ()  # the label or "", the value, and whether the service verified it
     account: Account | None = None  # a home page has none
     listing: str | None = None  # the server or forum in whose list it was found
+    inferred: Sequence[tuple[str, str, bool]] = ()  # values that only the page's layout shows to be its owner's
 
     @property
     def key(self) -> str:
@@ -39,15 +42,8 @@ class Profile:
 def take_profiles(connection: sa.Connection, run: Run, profiles: Iterable[Profile]) -> Taken:
     """Take in a batch. Identities are brought up to date when the run finishes."""
     latest = {profile.key: profile for profile in profiles}
-    owner_ids = hashed(f"{run.source} saw {key}" for key in latest)
-    dropped: Counter[str] = Counter()
-    rows = [
-        (owner_id, *link)
-        for owner_id, (key, profile) in zip(owner_ids.tolist(), latest.items(), strict=True)
-        for link in _links(key, profile, dropped)
-    ]
-    links = pd.DataFrame(rows, columns=["owner_id", "key", "site", "handle", "username", "trust"])
-    links = links.assign(target_id=hashed(row[1] for row in rows))
+    owner_ids, dropped = _owner_ids(run, latest), Counter[str]()
+    links = _link_table(owner_ids, latest, dropped)
     pages = [page_key(profile.address) for profile in latest.values()]
     is_own = np.array([_is_own_page(page, profile) for page, profile in zip(pages, latest.values(), strict=True)], bool)
     owners = pd.DataFrame(
@@ -60,12 +56,34 @@ def take_profiles(connection: sa.Connection, run: Run, profiles: Iterable[Profil
             "listing": [profile.listing for profile in latest.values()],
         }
     )
-    if not rows:
-        links = links.astype({"owner_id": "int64", "site": "str", "handle": "str", "trust": "str"})
     taken = declarations.take(connection, run, owners, links, dropped, bulk.among(connection, Owner.id, owner_ids))
     if is_own.any():
         aliases.claim_pages(connection, owner_ids[is_own])
     return taken
+
+
+def kept_and_lost(connection: sa.Connection, run: Run, profiles: Iterable[Profile]) -> dict[str, tuple[int, int]]:
+    """For each owner with stored links, by key: how many of them the profile still lists, and how many it lacks."""
+    latest = {profile.key: profile for profile in profiles}
+    keys = dict(zip(_owner_ids(run, latest).tolist(), latest, strict=True))
+    query = sa.select(Link.owner_id, Link.target_id).join(Owner, Owner.id == Link.owner_id)
+    query = query.where(bulk.among(connection, Link.owner_id, keys), _STANDING, Link.target_id != Owner.self_id)
+    stored = defaultdict(set)
+    for owner_id, target_id in connection.execute(query):
+        stored[owner_id].add(target_id)
+    if not stored:
+        return {}
+    links = _link_table(np.array(list(stored)), {keys[owner]: latest[keys[owner]] for owner in stored}, Counter())
+    aliases.respell(connection, links)
+    pairs = set(zip(links["owner_id"].tolist(), links["target_id"].tolist(), strict=True))
+    kept = Counter(owner_id for owner_id, target_id in pairs if target_id in stored[owner_id])
+    return {keys[owner]: (kept[owner], len(targets) - kept[owner]) for owner, targets in stored.items()}
+
+
+def count_seen(connection: sa.Connection, run: Run, listing: str, since: datetime) -> int:
+    """How many owners a pass over a listing has found."""
+    seen = Owner.listing == listing, Owner.source == run.source, Owner.last_seen >= since
+    return connection.execute(sa.select(sa.func.count()).where(*seen)).scalar_one()
 
 
 def retract_absent(connection: sa.Connection, run: Run, listing: str, not_seen_since: datetime) -> int:
@@ -76,7 +94,7 @@ def retract_absent(connection: sa.Connection, run: Run, listing: str, not_seen_s
 
 def absentees(connection: sa.Connection, run: Run, listing: str, not_seen_since: datetime) -> dict[str, Account]:
     """By their addresses, the owners whom a pass over a listing has not found, and who still have links."""
-    standing = sa.exists().where(Link.owner_id == Owner.id, Link.fault.is_distinct_from(Fault.RETRACTED.value))
+    standing = sa.exists().where(Link.owner_id == Owner.id, _STANDING)
     query = sa.select(Owner.address, Target.site, Target.handle, Target.username).join(
         Target, Target.id == Owner.self_id
     )
@@ -90,23 +108,45 @@ def _unseen(run: Run, listing: str, since: datetime) -> sa.ColumnElement[bool]:
 
 def _is_own_page(page: str, profile: Profile) -> bool:
     """A member list or a topic is the address of many owners. A profile's ends in its owner's name."""
-    return bool(profile.account and unquote(page).rpartition("/")[2].lstrip("@~").lower() == profile.account.username)
+    if not profile.account or home_page_in(page):
+        return False
+    return unquote(page).rpartition("/")[2].lstrip("@~").lower() == profile.account.username
+
+
+def _owner_ids(run: Run, keys: Iterable[str]) -> Ids:
+    return hashed(f"{run.source} saw {key}" for key in keys)
+
+
+def _link_table(owner_ids: Ids, profiles: Mapping[str, Profile], dropped: Counter[str]) -> pd.DataFrame:
+    rows = [
+        (owner_id, *link)
+        for owner_id, (key, profile) in zip(owner_ids.tolist(), profiles.items(), strict=True)
+        for link in _links(key, profile, dropped)
+    ]
+    links = pd.DataFrame(rows, columns=["owner_id", "key", "site", "handle", "username", "trust"])
+    links = links.assign(target_id=hashed(row[1] for row in rows))
+    return links if rows else links.astype({"owner_id": "int64", "site": "str", "handle": "str", "trust": "str"})
 
 
 def _links(own_key: str, profile: Profile, dropped: Counter[str]) -> list[tuple[str, str, str, str | None, str]]:
     """Someone who lists nothing but themselves is not stored."""
     found: dict[str, tuple[str, str, str, str | None, str]] = {}
-    for label, value, verified in profile.values:
-        reading = read_value(value, label)
-        if isinstance(reading, Dropped):
-            dropped[reading.reason] += 1
-            continue
-        site, handle, username = (LEAD_SITE, reading.url, None) if isinstance(reading, Lead) else reading
-        key = target_key(site, handle)
-        if key == own_key or key in found:
-            dropped["repeated"] += 1
-        if key != own_key and (verified or key not in found):
-            found[key] = (key, site, handle, username, "verified" if verified else "declared")
+    for trust, values in (("declared", profile.values), ("inferred", profile.inferred)):
+        for label, value, verified in values:
+            reading = read_value(value, label)
+            if isinstance(reading, Dropped):
+                dropped[reading.reason] += 1
+                continue
+            site, handle, username = (LEAD_SITE, reading.url, None) if isinstance(reading, Lead) else reading
+            key = target_key(site, handle)
+            # A page that kept itself as a lead would be crawled for ever, though no one lists it any more.
+            if username and (page := home_page_in(value)) and (profile.listing or key != own_key):
+                lead = target_key(LEAD_SITE, page.url)
+                found[lead] = (lead, LEAD_SITE, page.url, None, trust)
+            elif key == own_key or key in found:
+                dropped["repeated"] += 1
+            if key != own_key and (verified or key not in found):
+                found[key] = (key, site, handle, username, "verified" if verified else trust)
     if found and profile.account:
         return [(own_key, *profile.account, "verified"), *found.values()]
     return list(found.values())

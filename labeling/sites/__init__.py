@@ -5,7 +5,7 @@ from labeling.sites.handles import is_placeholder, plain_text
 from labeling.sites.members import accounts_named, hosted_account, read_username, read_usernames
 from labeling.sites.readings import Account, Dropped, Lead, Reading
 from labeling.sites.table import SITES, Site, is_website_label, profile_url, site_named
-from labeling.sites.values import read_value, read_values
+from labeling.sites.values import home_page_in, read_value, read_values
 
 __all__ = [
     "SITES",
@@ -15,6 +15,7 @@ __all__ = [
     "Reading",
     "Site",
     "accounts_named",
+    "home_page_in",
     "hosted_account",
     "is_placeholder",
     "is_website_label",

@@ -29,6 +29,7 @@ class Site:
     tabs: str = _NEVER
     named_hosts: Sequence[str] = ()
     named_paths: str = ""
+    home_pages: bool = False
     reserved: str = ""
     legal: str = "[a-z0-9_.-]{1,64}"
     assigned: str = _NEVER

@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SHORT_LINK_HOSTS = frozenset(WORDS["short_link_hosts"].split())
+_PLACEHOLDER_PAGE, _FILE_PAGE = re.compile(WORDS["placeholder_pages"]), re.compile(WORDS["file_pages"])
+_HOME_PAGE_HOST = re.compile(
+    "|".join(re.escape(f".{host}") for site in SITES.values() if site.home_pages for host in site.named_hosts)
+)
 # Most values are a plain handle or a plain address, which need no mending.
 _PLAIN = re.compile(r"@?([\w-]+(?:\.[\w-]+)*)|https?://([a-z.]+)((?:/[a-z]+)?/@?[\w-]+(?:\.[\w-]+)*/?)")
 _FEDERATED = re.compile(r"(@|acct:)?([^\s@/:]+@([^\s@/]+))/?")
@@ -50,20 +54,38 @@ def read_value(value: str, label: str = "", *, own_sites: bool = False) -> Readi
 
 
 def read_values(values: Iterable[str], labels: Iterable[str], *, own_sites: bool = False) -> "pd.DataFrame":
-    """`read_value` for each value, as the columns site, handle, username, lead and reason; "" where none applies."""
+    """`read_value` for each value, as the columns site, handle, username, lead and reason; "" where none applies.
+
+    The column home_page holds the lead of a value that is an account too.
+    """
     import pandas as pd
 
     values, labels = (column.tolist() if isinstance(column, pd.Series) else list(column) for column in (values, labels))
     meanings = {label: _label(label, own_sites) for label in set(labels)}
-    sites, handles, usernames, leads, reasons = columns = [[""] * len(values) for _ in range(5)]
+    sites, handles, usernames, leads, reasons, home_pages = columns = [[""] * len(values) for _ in range(6)]
     for k, reading in enumerate(map(_read, values, map(meanings.__getitem__, labels))):
         if isinstance(reading, Account):
             sites[k], handles[k], usernames[k] = reading
+            if "." in values[k] and (home_page := home_page_in(values[k])):
+                home_pages[k] = home_page.url
         elif isinstance(reading, Lead):
             leads[k] = reading.url
         else:
             reasons[k] = reading.reason
-    return pd.DataFrame(dict(zip(("site", "handle", "username", "lead", "reason"), columns, strict=True)), dtype="str")
+    names = ("site", "handle", "username", "lead", "reason", "home_page")
+    return pd.DataFrame(dict(zip(names, columns, strict=True)), dtype="str")
+
+
+def home_page_in(value: str) -> Lead | None:
+    """The page that a value such as kel.github.io names, beside its account. A file there stands for the front page."""
+    if not _HOME_PAGE_HOST.search(value.lower()) or not (address := address_in(tidy(value))):
+        return None
+    site, handle = place_of_host(address.host)
+    if not (site and site.home_pages and handle):
+        return None
+    is_file = _FILE_PAGE.fullmatch(address.host + address.path.lower())
+    host = address.host.removeprefix("www.")
+    return Lead(Address("https", host, "" if is_file else address.path, "", "").url())
 
 
 @lru_cache(maxsize=1024)
@@ -136,7 +158,11 @@ def _read_address(address: Address, label: _Label) -> Reading:
         return readings.EMAIL
     if "/" not in (path := unquote(address.path).strip("/")) and NUMBER.fullmatch(path):
         return readings.NUMBER
-    return Lead(address.url()) if label.takes_leads else readings.UNKNOWN_HOST
+    if not label.takes_leads:
+        return readings.UNKNOWN_HOST
+    if _PLACEHOLDER_PAGE.fullmatch(page := address.host + address.path.lower()):
+        return readings.PLACEHOLDER
+    return readings.NOT_A_PAGE if _FILE_PAGE.fullmatch(page) else Lead(address.url())
 
 
 def _read_federated(found: re.Match[str], label: _Label) -> Account | Dropped:

@@ -57,6 +57,9 @@ class Mastodon(StandIn):
     async def answer(self, request: web.BaseRequest) -> web.Response | None:
         if request.path == "/api/v2/instance":
             return web.json_response({"domain": self.domain or request.host})
+        if request.path == "/api/v1/accounts/lookup":
+            named = (one for one in self.residents if one.name == request.query.get("acct"))
+            return next((web.json_response(self.account(one)) for one in named), None)
         if request.path != "/api/v1/directory":
             return None
         offset, limit = int(request.query.get("offset", 0)), min(int(request.query.get("limit", 40)), 80)

@@ -24,6 +24,7 @@ class Forem(StandIn):
 
     residents: list = field(default_factory=list)
     most_per_page: int = 100
+    last_open_page: int = 1000
 
     async def answer(self, request):
         users = [
@@ -37,7 +38,7 @@ class Forem(StandIn):
         if request.path != "/api/articles/latest":
             return None
         page, size = int(request.query["page"]), min(int(request.query.get("per_page", 30)), self.most_per_page)
-        if page > 1000:
+        if page > self.last_open_page:
             return web.json_response({"error": "unauthorized", "status": 401}, status=401)
         articles = [{"id": number, "user": user} for number, user in enumerate(users * 2)]
         return web.json_response(articles[(page - 1) * size : page * size])

@@ -64,7 +64,7 @@ def test_scrapy_lists_the_spiders():
 
 
 @pytest.mark.parametrize("source", ["websites", "directory"])
-def test_scrapy_crawl_has_the_same_manners_and_storage(source, serve, identities, tmp_path):
+def test_scrapy_crawl_has_the_same_politeness_and_storage(source, serve, identities, tmp_path):
     site = serve(stand_in(source, residents(12)))
     site.robots = "User-agent: *\nDisallow: /kel11"
     arguments = {"seeds": ",".join(seeds_of(site)), "db": tmp_path / "mobius.db", "delay": 0.01}
@@ -218,10 +218,9 @@ def test_a_server_cannot_take_anothers_accounts_by_a_redirect(serve, crawl, quer
 def test_members_pushed_past_the_cap_are_still_refreshed(
     source, limit, serve, crawl, identities, monkeypatch, database_url
 ):
-    monkeypatch.setattr("crawler.spiders.forem.LAST_OPEN_PAGE", 1)
     monkeypatch.setattr("crawler.spiders.discourse.LAST_PAGE", 0)
     people = residents(54)
-    site = serve(Forem(people[:4], most_per_page=50) if source == "forem" else Discourse(people[:4]))
+    site = serve(Forem(people[:4], most_per_page=50, last_open_page=1) if source == "forem" else Discourse(people[:4]))
     crawl(source, site, db=database_url)
     site.residents[:] = [*(Resident(one.name) for one in people[4:]), people[0], Resident("kel1"), people[3]]
     site.gate.faults = {"/kel3.json": 500, "url=kel3": 500} if not limit else {}
@@ -231,9 +230,8 @@ def test_members_pushed_past_the_cap_are_still_refreshed(
     assert identities(database_url) == expected(source, [0, 3])
 
 
-def test_members_whom_a_capped_listing_holds_are_not_visited_as_well(serve, crawl, monkeypatch):
-    monkeypatch.setattr("crawler.spiders.forem.LAST_OPEN_PAGE", 2)
-    site = serve(Forem(residents(4), most_per_page=2))
+def test_members_whom_a_capped_listing_holds_are_not_visited_as_well(serve, crawl):
+    site = serve(Forem(residents(4), most_per_page=2, last_open_page=2))
     crawl("forem", site)
     assert crawl("forem", site, "--max-age", 0)["pages"] == 2
 
@@ -263,7 +261,7 @@ def test_discourse_goes_by_profile_hidden_and_stops_at_its_cap(serve, crawl, ide
 def test_a_forum_that_forbids_profiles_is_left_alone(serve, crawl):
     site = serve(Discourse(residents(20)))
     site.robots = "User-agent: *\nDisallow: /u/"
-    assert "forbidden by robots.txt" in crawl("discourse", site, check=False).stderr
+    assert f"forbidden by robots.txt, at {site.url}/u/." in crawl("discourse", site, check=False).stderr
     assert site.gate.paths == ["/site.json"]
 
 

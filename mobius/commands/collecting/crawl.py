@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from mobius import terminal
-from mobius.commands.options import Json, database_url
+from mobius.commands.options import Encoding, Json, database_url
+from mobius.commands.suspect_runs import tell_suspects
 
 app = typer.Typer()
 SEED_COLUMNS = ("url", "seed", "website", "host", "server", "address")
@@ -85,6 +86,7 @@ def crawl(
     selectors: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help="For directory: phpbb, or a TOML file.")
     ] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Collect the links that people publish about themselves.
@@ -103,7 +105,7 @@ def crawl(
     if seeds:
         from mobius.tables import read_list
 
-        column = read_list(seeds, SEED_COLUMNS)
+        column = read_list(seeds, SEED_COLUMNS, encoding=encoding)
         listed = zip(column.index, column, strict=True)
     options = Options(
         database=database_url(context),
@@ -117,9 +119,10 @@ def crawl(
     )
     summary = run.crawl(source, options)
     if as_json:
-        terminal.say_json(summary.as_json())
+        terminal.say_json(summary.as_json() | {"suspect_runs": tell_suspects(options.database)})
     else:
         for line in summary.lines():
             terminal.say(line)
+        tell_suspects(options.database)
     if summary.status == "interrupted":
         raise typer.Exit(130)

@@ -55,7 +55,7 @@ def serving(monkeypatch):
     url = f"http://127.0.0.1:{server.server_port}/social.yaml"
     pinned = dataclasses.replace(REGISTRIES["congress"], url=url, sha256=hashlib.sha256(CONGRESS).hexdigest())
     monkeypatch.setitem(REGISTRIES, "congress", pinned)
-    monkeypatch.setattr(fetching, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(fetching, "RETRY", fetching.RETRY.new(backoff_factor=0))
     monkeypatch.setattr(fetching, "SECONDS_OF_SILENCE", 0.3)
     yield replies
     server.shutdown()
