@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import log2
 
+PRIOR_MEMBERS = 100  # how many members the prior counts for
 # Scripts in which one character is a syllable or a word, and the bits that one takes to choose in a common name.
 _HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _SYLLABIC = [(re.compile(f"[{_HAN}]"), 6.3), (re.compile("[\uac00-\ud7a3]"), 4.7), (re.compile("[\u3041-\u30ff]"), 3.2)]
@@ -44,7 +45,7 @@ def words_of(name: str) -> list[str]:
 class NameCounts:
     """The native names that some members hold, sorted from the front and from the back."""
 
-    members: int = 1
+    members: int = 0
     forwards: list[str] = field(default_factory=list)
     backwards: list[str] = field(default_factory=list)
 
@@ -58,7 +59,7 @@ class NameCounts:
         """-log2 of the chance that a stranger has this name.
 
         A name is taken as two independent parts, such as a surname and a given name, split where that is likeliest.
-        Each is as common as other members make it, and no rarer than its length suggests.
+        Each is as common as the other members make it, with a prior that goes by its length.
         """
         own = min(bisect_left(self.forwards, letters + " ") - bisect_left(self.forwards, letters), 2)
         heads, tails = self._parts(letters, self.forwards, own), self._parts(letters[::-1], self.backwards, own)
@@ -75,5 +76,5 @@ class NameCounts:
             if others > 0:
                 prefix = letters[:length]
                 others = bisect_left(names, prefix + "\U0010ffff") - bisect_left(names, prefix) - own
-            found.append(min(bits, log2(self.members / others)) if others > 0 else bits)
+            found.append(-log2((max(others, 0) + PRIOR_MEMBERS * 2**-bits) / (self.members + PRIOR_MEMBERS)))
         return found

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from training.recipes import default, model_file
 from training.recipes.model import Model
@@ -27,14 +28,18 @@ def likenesses(pairs: Pairs) -> list[Likeness]:
     common |= may_be_given_name & (found["shorter_digits"] + found["shorter_separators"] == 0)
     personal = (found["shorter_name_share"] > 0.5) & (found["shorter_separators"] > 0)
 
-    # Both keep letters of their own, which neither spell a word nor shorten the other's, beside a personal name.
-    left = np.square([found[f"{side}_left_letters"] for side in ("shorter", "longer")]).round()
-    words = np.array([found[f"{side}_left_word"] for side in ("shorter", "longer")]) / np.maximum(left, 1)
-    named = np.array([found[f"{side}_left_given"] + found[f"{side}_left_family"] for side in ("shorter", "longer")])
-    named /= np.maximum(left, 1)
-    unrelated = (left.min(axis=0) >= 3) & (found["left_subsequence"] <= 0.6 * left.min(axis=0))
-    shares_name = found["tile_given"] + found["tile_family"] > 1
-    namesakes = unrelated & np.where(shares_name, words.max(axis=0) < 0.7, named.min(axis=0) > 0.6)
+    # Beside what they share, each has a personal name of its own, which does not shorten the other's.
+    def of_each(feature: str) -> NDArray[np.float32]:
+        return np.array([found[f"shorter_{feature}"], found[f"longer_{feature}"]])
+
+    rest = np.square(of_each("left_letters")).round()
+    as_word, as_name = np.array([of_each("left_word"), of_each("left_given") + of_each("left_family")]) / rest.clip(1)
+    shortest = rest.min(axis=0)
+    unrelated = (shortest > 2) & (found["left_subsequence"] <= 0.6 * shortest) & (found["second_tile_length"] == 0)
+    shares_name = found["tile_given"] + found["tile_family"] > 1.2
+    may_be_names = (shortest > 3) & (as_word.max(axis=0) < 0.45)
+    may_be_names &= shares_name | ((as_name.max(axis=0) > 0.6) & (of_each("separators") == 1).all(axis=0))
+    namesakes = unrelated & (may_be_names | (as_name.min(axis=0) > 0.75))
 
     bits = np.maximum(found["tile_general_bits"], found["shorter_shared_bits"])
     return list(map(Likeness, common.tolist(), personal.tolist(), namesakes.tolist(), bits.tolist()))

@@ -13,6 +13,7 @@ from training.text.scripts import NameCounts, is_syllabic, words_of
 from training.text.unchosen import PROVIDER
 
 NUMBER = "[ ._-]?[0-9]+"  # a name with `#` in place of each is its pattern
+BIRTH_YEAR = re.compile("19[3-9][0-9]|200[0-9]|201[0-2]")
 SAME_ADDRESS = 24.0  # bits; only a shared or reassigned address has two owners
 CERTAIN, DOUBT = 16.0, 3.0  # bits above and below log2 of the length of the lists
 
@@ -75,9 +76,9 @@ def finding(a: Value, b: Value, likeness: Likeness, context: Context) -> Finding
         return _native(a, b, context) if a.native and b.native else _romanised(a if a.native else b, context)
     if a.name == b.name:
         return _domains(a, b, likeness, context)
-    if found := _other_numbers(a.name, b.name, likeness, context):
-        return found
-    return Finding("namesakes", most=context.doubt if context.listed else math.inf) if likeness.namesakes else None
+    if likeness.namesakes:
+        return Finding("namesakes", most=context.doubt if context.listed else math.inf)
+    return _other_numbers(a.name, b.name, likeness, context)
 
 
 def digits_of(name: str) -> str:
@@ -147,20 +148,18 @@ def _other_numbers(name: str, other: str, likeness: Likeness, context: Context) 
     if not (numbers and others):
         return None
     number, other_number = "".join(numbers), "".join(others)
-    if LONG_NUMBER.search(name) and LONG_NUMBER.search(other) and number != other_number:
-        half = len(number) // 2
-        if len(number) == len(other_number) and number[:half] == other_number[:half]:
-            return Finding("serials", most=0)
-        if likeness.bits < 24:
-            return Finding("numbers", most=0 if likeness.bits < 16 else context.doubt)
-        return Finding("numbers", most=likeness.bits - 12)
+    are_long = LONG_NUMBER.search(name) and LONG_NUMBER.search(other)
+    half = len(number) // 2
+    if are_long and number != other_number and (len(number), number[:half]) == (len(other_number), other_number[:half]):
+        return Finding("serials", most=0)
     if any(x.endswith(y) or y.endswith(x) for x in [*numbers, number] for y in [*others, other_number]):
         return None
-    if not context.listed:
-        return Finding("numbers")
-    if all(re.fullmatch("19[3-9][0-9]|20[01][0-9]", max(found, key=len)) for found in (numbers, others)):
+    if context.listed and all(BIRTH_YEAR.fullmatch(max(found, key=len)) for found in (numbers, others)):
         return Finding("numbers", most=context.doubt)
-    return Finding("numbers", most=max(context.doubt, likeness.bits - 16))
+    is_all = words_run(re.sub(NUMBER, "", name)) == words_run(re.sub(NUMBER, "", other))
+    if is_all and (are_long or (context.listed and min(len(number), len(other_number)) > 1)):
+        return Finding("numbers", most=max(context.doubt, likeness.bits - 12))
+    return Finding("numbers")
 
 
 def _rarity(name: str, context: Context) -> float:
@@ -180,7 +179,7 @@ def _native(a: Value, b: Value, context: Context) -> Finding:
     if short == long or sorted(words) == sorted(others):
         if number and other_number and not (number.endswith(other_number) or other_number.endswith(number)):
             return Finding("native", most=context.doubt)
-        weight = min(context.counts.bits(short), context.counts.bits(long)) - 1
+        weight = min(context.counts.bits(short), context.counts.bits(long)) - (not context.listed)
         weight += min(2 * len(number), 8) if number == other_number else -2
         weight -= bool(a.domain and b.domain)
         return Finding("native", weight, weight)
