@@ -33,8 +33,11 @@ def pattern_shifts(links: pd.DataFrame) -> Floats:
     reach = DOUBTFUL / np.maximum(np.abs(log_odds), DOUBTFUL)
     codes, design = _design(links["pattern"])
     asked = yes | no
-    effects = _fitted(design[codes[asked]] * reach[asked, None], log_odds[asked], yes[asked])
-    return np.asarray((design @ effects)[codes] * reach / np.log(2))
+    # Likely links and long shots have effects of their own, since the one may be rated well and the other badly.
+    blend = np.stack([chances, 1 - chances]) * reach / np.hypot(chances, 1 - chances)
+    inputs = np.hstack([design[codes[asked]] * part[asked, None] for part in blend])
+    effects = _fitted(inputs, log_odds[asked], yes[asked]).reshape(2, -1)
+    return np.asarray(((effects @ design.T)[:, codes] * blend).sum(axis=0) / np.log(2))
 
 
 def relearned(links: pd.DataFrame) -> Floats:

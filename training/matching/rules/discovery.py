@@ -88,7 +88,9 @@ def _adopted(found: list[Applied], sure: Positions, explained: Positions) -> lis
     free = min(np.count_nonzero(~np.isin(np.unique(sure), explained)) / SURE_RECALL, found[0].scope.most_links - ruled)
     total = ruled + max(free, ALWAYS_FREE * ruled) + 0.5
     shares, uniform = (links / total).round(6), links / total * [rule.uniformity for rule in found]
-    if novel.max() / total < NOVEL and uniform[uniform >= UNIFORM].sum() < DOMINANT:
+    # However many people keep their username, that is no rule.
+    enforced = found[0].scope.from_names and uniform[uniform >= UNIFORM].sum() >= DOMINANT
+    if novel.max() / total < NOVEL and not enforced:
         return []
     return [(rule, share) for rule, share in zip(found, shares.tolist(), strict=True) if share >= MINOR]
 

@@ -9,6 +9,7 @@ from anyascii import anyascii
 from training.matching.rules.hashed_spans import Floats, Hashed, Hashes, Positions, Texts, outermost
 from training.matching.rules.rule_grammar import ALL, Part, Piece, Rule
 
+LONG = 9  # letters, from which pieces are too few to be told apart by their length
 SYMBOLS = "[©®\u2100-\u2bff\ufe0f\U0001f000-\U0001faff]"
 SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 # Institutions differ on which words of a long name count. Each rewrite is a guess, trusted as far as it finds logins.
@@ -110,21 +111,24 @@ class Parts:
         if key not in self._pieces:
             starts, stops = self.spans(Rule(*key))[-1]
             hashed = self.texts.hashed(starts, stops)
-            frequency = np.where(starts < stops, self._frequencies(hashed.value), 1)
+            frequency = np.where(starts < stops, self._frequencies(hashed.value, stops - starts), 1)
             if rule.pieces[0].part == "username":  # unique in their list by force, however many people want them
                 frequency = np.maximum(frequency, 8.0 ** (starts - stops))
             self._pieces[key] = hashed, frequency
         return self._pieces[key]
 
-    def _frequencies(self, hashes: Hashes) -> Floats:
-        """The share of other people with each value. For a value seen once, that is the Good-Turing estimate."""
-        codes = listed(hashes, self.lists)
-        new = np.ones(len(codes), bool)
-        if self._rows is not None:
-            new = ~pd.Index(codes << 32 | self._rows).duplicated()
-        seen = np.bincount(codes[new])
-        unseen = min((2 * np.count_nonzero(seen == 2) + 1) / (np.count_nonzero(seen == 1) + 1), 1)
-        return np.asarray((seen[codes] - 1 + unseen) / np.bincount(self.lists, new)[self.lists], float)
+    def _frequencies(self, hashes: Hashes, lengths: Positions) -> Floats:
+        """The share of other people with each value.
+
+        For a value seen once that is the Good-Turing estimate, from the values of its length where they are enough.
+        """
+        codes, lengths = listed(hashes, self.lists), np.minimum(lengths, LONG)
+        new = np.ones(len(codes), bool) if self._rows is None else ~pd.Index(codes << 32 | self._rows).duplicated()
+        seen = np.bincount(codes[new])[codes]
+        once, twice = (np.bincount(lengths, new & (seen == count)) for count in (1, 2))
+        overall = (twice.sum() + 1) / (once.sum() + 1)
+        unseen = np.minimum((twice + 2) / (once + 2 / overall), 1)[lengths]
+        return np.asarray((seen - 1 + unseen) / np.bincount(self.lists, new)[self.lists], float)
 
 
 def listed(hashes: Hashes, lists: Positions) -> Positions:

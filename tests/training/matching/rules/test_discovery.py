@@ -155,6 +155,13 @@ def test_free_choices_are_no_rule():
     assert overlapping(usernames, usernames, fields=("username", "username")).sentences == []
 
 
+def test_keeping_ones_username_is_no_rule_though_a_site_cuts_the_longest():
+    usernames = [name for name in invented()[1] if len(name) <= 12] * 2
+    usernames[:SHARED:20] = [f"{name}_the_very_long" for name in usernames[:SHARED:20]]
+    cut = [name[:15] for name in usernames[:SIZE]]
+    assert find_rules(*tables(usernames[:SIZE], cut, fields=("username", "username"))).sentences == []
+
+
 def test_strangers_under_one_rule_show_none():
     names = invented()[0]
     assert overlapping(names, issued(lambda g, s: g[:2] + s[:3], names), shared=0).sentences == []
