@@ -10,7 +10,7 @@ from training.features.behaviours import (
     modification,
     similarity,
 )
-from training.features.summary import STATISTICS
+from training.features.prior_statistics import STATISTICS
 
 OF_NAME = memory.OF_NAME | dictionary.OF_NAME | keyboard.OF_NAME | language.OF_NAME | alphabet.OF_NAME
 SUMMARISED = {f"priors_{value}": behaviour for value, behaviour in OF_NAME.items()} | modification.OF_COMPARISON

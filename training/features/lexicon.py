@@ -67,17 +67,18 @@ def cached_lexicon(path: Path) -> Lexicon:
 
 def english_words() -> list[str]:
     """The dictionary: wordfreq's most frequent English words of at least three letters, all from a to z."""
-    words = [word for word in _words("en") if len(word) >= SHORTEST_WORD and word.isascii()]
+    words = [word for word in training_words("en") if len(word) >= SHORTEST_WORD and word.isascii()]
     return words[:DICTIONARY_SIZE]
 
 
 def built_tables() -> dict[str, NDArray[Any]]:
     """Both tables, computed from the word lists. This takes a few seconds."""
-    costs = [language.trigram_costs(_words(code)) for code in language.LANGUAGES]
+    costs = [language.trigram_costs(training_words(code)) for code in language.LANGUAGES]
     return {"dictionary": dictionary.trie(english_words()), "languages": np.column_stack(costs)}
 
 
-def _words(code: str) -> list[str]:
+def training_words(code: str) -> list[str]:
+    """The words from which the detector learns a language, most frequent first."""
     if code == "et":  # wordfreq has no Estonian
         from simplemma.strategies import DefaultDictionaryFactory
 

@@ -16,8 +16,8 @@ from training.features.behaviours import (
 )
 from training.features.catalog import COLUMNS, NAMES, OF_NAME
 from training.features.lexicon import Lexicon
+from training.features.prior_statistics import summarise
 from training.features.spelling import Matrix, spell
-from training.features.summary import summarise
 from training.runtime.workers import spans, threads
 from training.text.pairs import Pairs
 

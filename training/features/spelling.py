@@ -17,7 +17,7 @@ NO_LETTER = len(LETTERS)
 
 # Positions are unsigned because numba tests every signed index for being negative.
 Starts = NDArray[np.uint32]
-Points = NDArray[np.uint32]
+Points = NDArray[np.uint8] | NDArray[np.uint32]
 Bytes = NDArray[np.uint8]
 Matrix = NDArray[np.float32]
 
@@ -37,13 +37,13 @@ def spell(names: Sequence[str]) -> Spelling:
     text, starts = "".join(names), _starts(names)
     if np.diff(starts).max(initial=0) > MAX_LENGTH:  # the kernels count in bytes, and check no bounds
         raise MobiusError(f"A username has more than {MAX_LENGTH} characters. Shorten or remove it.")
+    if text.isascii():  # a vector register then holds four times as many characters
+        latin = np.frombuffer(text.encode("ascii"), np.uint8)
+        return Spelling(latin, starts, latin, letter_numbers(latin), starts)
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    latin_starts = starts
-    if not text.isascii():
-        names = [name if name.isascii() else transliteration(name)[:MAX_LENGTH] for name in names]
-        text, latin_starts = "".join(names), _starts(names)
-    latin = np.frombuffer(text.encode("ascii"), np.uint8)
-    return Spelling(points, starts, latin, letter_numbers(latin), latin_starts)
+    names = [name if name.isascii() else transliteration(name)[:MAX_LENGTH] for name in names]
+    latin = np.frombuffer("".join(names).encode("ascii"), np.uint8)
+    return Spelling(points, starts, latin, letter_numbers(latin), _starts(names))
 
 
 def transliteration(text: str) -> str:

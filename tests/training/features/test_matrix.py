@@ -132,6 +132,13 @@ def test_kernels_agree_with_the_oracle_at_the_limits():
     assert_as_oracle(Pairs.from_lists([*long, "abet", "z"], [long, long, ["q"], ["b" * 100] * 3, short, long]))
 
 
+def test_kernels_agree_with_the_oracle_on_both_sides_of_what_fits_a_bit_mask():
+    repeated = ["xcatcats", "ycatcats", "zcatcats", "catcats", "catcats", "catcats", "catcats"]
+    priors = [[*repeated, "t" * length] for length in (1, 2, 3, 4, 5)]
+    assert {sum(len(name) + 1 for name in names) for names in priors} >= {63, 64}
+    assert_as_oracle(Pairs.from_lists(["catcatst"] * len(priors), priors))
+
+
 def test_repeated_entries_in_names_count_as_the_same_username():
     assert_as_oracle(Pairs(["jon", "jon", "jon", "jan"], np.int32([0]), np.int64([0, 3]), np.int32([1, 2, 3])))
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from training.features.spelling import LETTERS, NO_LETTER, Bytes, Matrix, Spelling, Starts
 from training.runtime.compiled import kernel
-from training.text.pairs import MAX_LENGTH
 
 OF_NAME = {"dictionary_words": "limited vocabulary"}
 
@@ -22,6 +21,7 @@ class Automaton(NamedTuple):
     moves: Nodes  # [node, letter]: the longest ending of the text read so far that begins a word
     word: Nodes  # the longest word that ends the node's text, or 0
     shorter: Nodes  # the same, but never the whole text
+    endings: Nodes  # [node]: how many words end the node's text, and the shortest of them
 
 
 def trie(words: Iterable[str]) -> Nodes:
@@ -45,23 +45,26 @@ def automaton(nodes: Nodes) -> Automaton:
     """The automaton that finds the words of a trie."""
     word, shorter, fallback = np.zeros((3, len(nodes)), np.uint16)
     moves = np.zeros((len(nodes), NO_LETTER + 1), np.uint16)
-    _link(np.array(nodes, order="C"), moves, word, shorter, fallback)
-    return Automaton(moves, word, shorter)
+    endings = np.zeros((len(nodes), 2), np.uint16)
+    _link(np.array(nodes, order="C"), moves, word, shorter, endings, fallback)
+    return Automaton(moves, word, shorter, endings)
 
 
 def measure_names(spelling: Spelling, words: Automaton, out: Matrix, at: int) -> None:
     """Write each name's count of words to column `at`."""
     last_seen_in = np.full(len(words.word), -1, np.int32)
-    ending, queue = np.empty(len(spelling.letters), np.uint16), np.empty(MAX_LENGTH, np.uint16)
-    _count(spelling.letters, spelling.latin_starts, *words, last_seen_in, ending, queue, out, at)
+    visited = np.empty(len(spelling.letters), np.uint16)
+    _count(spelling.letters, spelling.latin_starts, *words, last_seen_in, visited, out, at)
 
 
 @kernel
-def _link(nodes: Nodes, moves: Nodes, word: Nodes, shorter: Nodes, fallback: Nodes) -> None:
+def _link(nodes: Nodes, moves: Nodes, word: Nodes, shorter: Nodes, endings: Nodes, fallback: Nodes) -> None:
     child = 1
     for node in range(len(nodes)):
         shorter[node] = word[fallback[node]]
         word[node] = node if nodes[node, IS_WORD] else shorter[node]
+        endings[node, 0] = endings[fallback[node], 0] + (word[node] != shorter[node])
+        endings[node, 1] = endings[fallback[node], 1] or word[node]
         for letter in range(NO_LETTER):
             moves[node, letter] = moves[fallback[node], letter]
         while child < len(nodes) and nodes[child, PARENT] == node:
@@ -77,27 +80,29 @@ def _count(
     moves: Nodes,
     word: Nodes,
     shorter: Nodes,
+    endings: Nodes,
     last_seen_in: NDArray[np.int32],
-    ending: Nodes,
-    queue: Nodes,
+    visited: Nodes,
     out: Matrix,
     at: int,
 ) -> None:
-    # Two passes: with no unpredictable branch in the first, the processor fetches the moves of several names at once.
+    # No name's moves wait for another's, so the processor fetches those of several names at once.
     for name in range(len(starts) - 1):
         node = np.uint16(0)
         for position in range(starts[name], starts[name + 1]):
-            node = moves[node, letters[position]]
-            ending[position] = word[node]
+            node = visited[position] = moves[node, letters[position]]
     for name in range(len(starts) - 1):
-        count, waiting = 0, 0
+        count, repeats = 0, False
         for position in range(starts[name], starts[name + 1]):
-            queue[np.uint64(waiting)] = ending[position]
-            waiting += ending[position] != 0
-        while waiting:
-            found = queue[np.uint64(waiting - 1)]
-            count += last_seen_in[found] != name
-            last_seen_in[found] = name
-            queue[np.uint64(waiting - 1)] = shorter[found]
-            waiting -= shorter[found] == 0
+            count += endings[visited[position], 0]
+            shortest = endings[visited[position], 1]
+            repeats |= (last_seen_in[shortest] == name) & (shortest != 0)
+            last_seen_in[shortest] = name
+        if repeats:  # where a word occurs twice, so does the shortest word that ends it; only then are they told apart
+            count, mark = 0, -2 - name
+            for position in range(starts[name], starts[name + 1]):
+                found = word[visited[position]]
+                while found:
+                    count += last_seen_in[found] != mark
+                    last_seen_in[found], found = mark, shorter[found]
         out[name, at] = count

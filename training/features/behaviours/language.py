@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.features.spelling import NO_LETTER, Bytes, Matrix, Spelling, Starts, letter_numbers, transliteration
-from training.runtime.compiled import kernel
+from training.runtime.compiled import inline, kernel
 
 LANGUAGES = (
     "bg", "cs", "da", "de", "el", "en", "es", "et", "fi", "fr", "hu",
@@ -22,7 +22,9 @@ SYMBOLS = NO_LETTER + 1
 SHAPE = (SYMBOLS**3, len(LANGUAGES))
 STEPS_PER_BIT = 8
 SMOOTHING = 10  # how many observations of a context weigh as much as the shorter context
-LANES = 32  # the languages, padded to fill a vector register
+# The kernel adds the costs of four languages at a time, each in 16 bits of an integer.
+EVEN_BYTES, LANE = 0x00FF00FF00FF00FF, 0xFFFF
+Costs = NDArray[np.int64]
 
 
 def trigram_costs(words: Iterable[str]) -> Bytes:
@@ -42,28 +44,43 @@ def trigram_costs(words: Iterable[str]) -> Bytes:
     return costs.ravel()
 
 
-def detector(costs: Bytes) -> Bytes:
-    """A table of SHAPE, laid out as the kernel reads it."""
-    return np.pad(np.ascontiguousarray(costs), ((0, 0), (0, LANES - len(LANGUAGES))))
+def detector(costs: Bytes) -> Costs:
+    """A table of SHAPE with each row as three integers. The spare bytes are dearer than any language."""
+    return (
+        np.pad(np.ascontiguousarray(costs), ((0, 0), (0, 24 - len(LANGUAGES))), constant_values=255).view("<i8").ravel()
+    )
 
 
-def measure_names(spelling: Spelling, costs: Bytes, out: Matrix, at: int) -> None:
+def measure_names(spelling: Spelling, costs: Costs, out: Matrix, at: int) -> None:
     """Write each name's language to column `at`."""
-    _detect(spelling.letters, spelling.latin_starts, costs, np.zeros(LANES, np.uint16), out, at)
+    _detect(spelling.letters, spelling.latin_starts, costs, out, at)
+
+
+@inline
+def _added(sums: tuple[int, int], eight: int) -> tuple[int, int]:
+    return sums[0] + (eight & EVEN_BYTES), sums[1] + (eight >> 8 & EVEN_BYTES)
+
+
+@inline
+def _cheapest(sums: tuple[int, int], first: int) -> int:
+    """The least of eight languages' costs, with that language's position in its lowest byte."""
+    best = 1 << 30
+    for k in range(4):
+        even, odd = sums[0] >> 16 * k & LANE, sums[1] >> 16 * k & LANE
+        best = min(best, min(even << 8 | first + 2 * k, odd << 8 | first + 2 * k + 1))
+    return best
 
 
 @kernel
-def _detect(letters: Bytes, starts: Starts, costs: Bytes, sums: NDArray[np.uint16], out: Matrix, at: int) -> None:
+def _detect(letters: Bytes, starts: Starts, costs: Costs, out: Matrix, at: int) -> None:
     for name in range(len(starts) - 1):
         first, second, has_letter = NO_LETTER, NO_LETTER, False
-        for position in range(starts[name], starts[name + 1] + 1):
+        low = middle = high = (0, 0)
+        for position in range(starts[name], starts[name + 1] + np.uint32(1)):
             third = letters[position] if position < starts[name + 1] else NO_LETTER
-            trigram = np.uint64((first * SYMBOLS + second) * SYMBOLS + third)
-            for lane in range(len(sums)):
-                sums[lane] += costs[trigram, lane]
+            row = 3 * ((first * SYMBOLS + second) * SYMBOLS + third)
+            low, middle = _added(low, costs[np.uint64(row)]), _added(middle, costs[np.uint64(row + 1)])
+            high = _added(high, costs[np.uint64(row + 2)])
             first, second, has_letter = second, third, has_letter | (third != NO_LETTER)
-        best = 1 << 30
-        for language in range(len(LANGUAGES)):
-            best = min(best, sums[language] * LANES + language)
-            sums[language] = 0
-        out[name, at] = best % LANES + 1 if has_letter else 0
+        best = min(_cheapest(low, 0), min(_cheapest(middle, 8), _cheapest(high, 16)))
+        out[name, at] = (best & 255) + 1 if has_letter else 0

@@ -30,7 +30,7 @@ def measure_comparisons(pairs: Pairs, spelling: Spelling) -> Matrix:
     # Comparisons of like size share a batch, since a batch takes as long as its largest.
     order = np.argsort((lengths[0] * (MAX_LENGTH + 1) + lengths[1]).astype(np.uint16), kind="stable")
     above, row = np.empty((2, (MAX_LENGTH + 1) * CELL), np.uint8)
-    characters = np.zeros((2, MAX_LENGTH, LANES), np.uint32)
+    characters = np.zeros((2, MAX_LENGTH, LANES), spelling.points.dtype)
     out = np.empty((len(order), len(OF_COMPARISON)), np.float32)
     _compare(spelling.points, starts, lengths, order, characters, above, row, out)
     return out

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from tests.training.evaluation.invented_dataset import invented_dataset
@@ -12,6 +13,12 @@ def results():
     return reproduce(invented_dataset(200))
 
 
+@pytest.fixture
+def without_ablation(monkeypatch):
+    """It is half of the time."""
+    monkeypatch.setattr(experiments.importance, "by_behaviour", lambda *_: pd.DataFrame())
+
+
 def test_seven_learners_learn(results):
     assert len(results.tables["learners"]) == 7
     assert results.tables["learners"].accuracy.min() > 0.75
@@ -22,13 +29,13 @@ def test_trees_use_a_behaviour_that_a_linear_model_cannot(results):
     assert letters.alone < 0.55 < 0.65 < letters.alone_with_trees
 
 
-def test_with_shuffled_labels_every_learner_falls_to_chance():
+def test_with_shuffled_labels_every_learner_falls_to_chance(without_ablation):
     control = reproduce(invented_dataset(200), shuffle_labels=True)
     for table in ("learners", "summary", "by_feature_count"):
         assert control.tables[table].accuracy.between(0.4, 0.6).all()
 
 
-def test_nothing_is_fitted_or_selected_on_the_test_side(results):
+def test_nothing_is_fitted_or_selected_on_the_test_side(results, without_ablation):
     dataset = invented_dataset(200)
     pairs, tested = dataset.pairs, dataset.pairs.side == "test"
     changed = pairs.assign(
@@ -40,7 +47,7 @@ def test_nothing_is_fitted_or_selected_on_the_test_side(results):
     assert other.tables["learners"].accuracy.max() < 0.4
 
 
-def test_a_large_training_side_is_sampled_and_says_so(monkeypatch, results):
+def test_a_large_training_side_is_sampled_and_says_so(monkeypatch, results, without_ablation):
     assert results.about["notes"] == []
     monkeypatch.setattr(experiments, "MOST_PAIRS", 100)
     about = reproduce(invented_dataset(200)).about
