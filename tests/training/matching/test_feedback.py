@@ -43,8 +43,9 @@ def test_rejected_doubtful_links_leave_the_sure_ones_sure():
     assert relearned(table((1, 0.9999, "name=same", ""), (100, 0.5, "name=same", "no")))[0] > 0.999
 
 
-def test_rejected_long_shots_leave_likely_links_alone():
-    assert relearned(table((1, 0.95, "name=same", ""), (100, 0.15, "name=same", "no")))[0] > 0.93
+def test_rejected_long_shots_say_little_of_likely_links():
+    shifts = pattern_shifts(table((1, 0.95, "name=same", ""), (100, 0.15, "name=same", "no")))
+    assert shifts[1] < 4 * shifts[0] < 0
 
 
 def test_a_few_slips_do_not_spread():

@@ -14,6 +14,7 @@ from training.matching.rules.rule_sentences import described
 
 DESCRIBED = 100  # logins that are looked at to put a rule into words
 MOST_PAIRS = 150  # with one login in common; beyond that each is too long a shot to list
+CLUSTERING = 1.4  # how much oftener real strangers share a login than estimated, as measured on real names
 TWIN = 3  # in the list's length: the frequency at which a link is about as likely as not, as it is with a twin
 USUAL_NUMBER = 0.6  # if this share of a rule's logins have the same digits, or none, then other digits are a counter
 
@@ -108,7 +109,7 @@ def _frequencies(independent: Floats, alike: Positions, sizes: Positions) -> Flo
     rare = independent * sizes < 1
     expected = -np.expm1(-independent * sizes)[rare].sum()
     excess = round(max((np.count_nonzero(alike[rare] > 1) + 4) / (expected + 4), 1), 6)
-    return np.asarray(alike / (1 / (independent * excess) + sizes), float)
+    return np.asarray(alike / (1 / (independent * excess * CLUSTERING) + sizes), float)
 
 
 def _followers(reading: Positions, hit: Mask, by_chance: Floats) -> Floats:
