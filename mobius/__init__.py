@@ -15,18 +15,30 @@ if TYPE_CHECKING:
     from mobius.api.feature_tables import featurize
     from mobius.api.loaded_model import Model, load_model
     from mobius.api.transformer import UsernameFeatures
+    from mobius.lists.resolution import Resolution
 
-__all__ = ["Database", "Dataset", "Evaluation", "MobiusError", "Model", "UsernameFeatures", "featurize", "load_model"]
+__all__ = [
+    "Database",
+    "Dataset",
+    "Evaluation",
+    "MobiusError",
+    "Model",
+    "Resolution",
+    "UsernameFeatures",
+    "featurize",
+    "load_model",
+]
 
 # Imported on first use, because the command line starts here too and must not wait for pandas.
 _MODULES = {
-    "Database": "chain",
-    "Dataset": "chain",
-    "Evaluation": "evaluation_result",
-    "Model": "loaded_model",
-    "UsernameFeatures": "transformer",
-    "featurize": "feature_tables",
-    "load_model": "loaded_model",
+    "Database": "api.chain",
+    "Dataset": "api.chain",
+    "Evaluation": "api.evaluation_result",
+    "Model": "api.loaded_model",
+    "Resolution": "lists.resolution",
+    "UsernameFeatures": "api.transformer",
+    "featurize": "api.feature_tables",
+    "load_model": "api.loaded_model",
 }
 
 if not TYPE_CHECKING:  # so that type checkers still report a misspelt name
@@ -34,7 +46,7 @@ if not TYPE_CHECKING:  # so that type checkers still report a misspelt name
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

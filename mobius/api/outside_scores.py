@@ -53,7 +53,9 @@ def scores_in(name: str, frames: Sequence[pd.DataFrame]) -> OutsideScores:
     parts = {}
     for number, frame in enumerate(frames, 1):
         if "priors" in frame:
-            frame = frame.assign(priors=[p if isinstance(p, str) else SEPARATOR.join(p) for p in frame["priors"]])
+            frame = frame.assign(
+                priors=[SEPARATOR.join(p) if pd.api.types.is_list_like(p) else p for p in frame["priors"]]
+            )
         frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool).columns, int))
         source = f"Table {number} of {name}"
         parts[source] = _scores(frame.astype("str").fillna(""), source)
