@@ -1,7 +1,8 @@
 """Making a model's weights honest for the lists at hand, without labels.
 
 Most false pairs give themselves away, because one of their members has a far better partner. They show how high
-false pairs score in these lists. Where they score higher than the weights allow, the weights are lowered.
+false pairs score in these lists. Where they score higher than the weights allow, the weights are lowered, and where
+they are rarer, the weights are raised.
 """
 
 from typing import NamedTuple
@@ -16,9 +17,10 @@ REFITS, QUICK_ROUNDS, ROUNDS = 5, 12, 40
 # Only pairs near the decision are fitted, as log ratios above the log of the lists' length. Further up, a rival
 # is usually the same person listed twice, which says nothing of the model.
 LOWEST, HIGHEST = -3.0, 4.0
+MOST_RAISED = 2.0
 PRIOR_PRECISION = np.diag([30.0, 3.0])  # of the belief that the slope and the intercept need no correction
 # Even so, real lists hold relatives and namesakes that no model expects. Chosen on validation identities.
-TEMPERING = 0.75
+TEMPERING = 0.73
 USUALLY_UNEQUAL = 0.15  # at least this share of the links between ordinary lists has no value in common
 
 
@@ -33,7 +35,7 @@ class Correction(NamedTuple):
     def log_ratios(self, weights: Floats, equal: NDArray[np.bool_]) -> Floats:
         """The corrected natural log ratios of weights in bits."""
         stated = weights * np.log(2)
-        shift = np.minimum((self.slope - 1) * (stated - self.level).clip(LOWEST, HIGHEST) + self.intercept, 0)
+        shift = np.minimum((self.slope - 1) * (stated - self.level).clip(LOWEST, HIGHEST) + self.intercept, MOST_RAISED)
         return np.asarray(stated + shift + self.unequal * ~equal)
 
 
@@ -57,10 +59,10 @@ def fitted_correction(graph: Graph, weights: Floats, equal: NDArray[np.bool_]) -
     return correction
 
 
-def probabilities(graph: Graph, log_ratios: Floats, rounds: int = ROUNDS) -> Floats:
-    """The chance that each pair is a link."""
+def probabilities(graph: Graph, log_ratios: Floats, ruled: NDArray[np.bool_], rounds: int = ROUNDS) -> Floats:
+    """The chance that each pair is a link. The weight of a `ruled` pair is counted from the lists, and not tempered."""
     odds, _ = link_odds(graph, log_ratios, rounds)
-    odds = np.minimum(odds, odds**TEMPERING)
+    odds = np.where(ruled, odds, np.minimum(odds, odds**TEMPERING))
     return odds / (1 + odds)
 
 

@@ -44,7 +44,7 @@ class Candidates:
         """What a reviewer's verdicts on like evidence add to each pair's natural log ratio."""
         shifts, answered = np.zeros(len(log_ratios)), self.pairs["verdict"].isin(["yes", "no"]).to_numpy()
         if answered.any():
-            chances = probabilities(graph, log_ratios)
+            chances = probabilities(graph, log_ratios, self.pairs["rule"].to_numpy() >= 0)
             doubtful = answered | ((chances > PLAUSIBLE / 10) & (chances < 1 - PLAUSIBLE / 100))
             links = self.pairs[doubtful].assign(probability=chances[doubtful])
             links["pattern"] = explained(self.evidence, self.fields, links)["pattern"].array
@@ -92,7 +92,7 @@ def candidates(
     verdict = verdicts.reindex(keys[kept], fill_value="").array
     pairs = pd.DataFrame({"first": first[kept], "second": second[kept], "weight": weights[kept], "verdict": verdict})
     pairs = pairs.assign(equal=np.isin(keys[kept], equal), offered=offered[kept] | (verdict == "unsure"))
-    return Candidates(fields, evidence, *with_rules(pairs, fields, evidence, workers))
+    return Candidates(fields, evidence, *with_rules(pairs, fields, evidence, workers, records.values["value"]))
 
 
 def _verdicts(fields: Fields, known: pd.DataFrame | None) -> "pd.Series[str]":

@@ -75,7 +75,10 @@ def read_fields(records: Records, *, sort_lists: bool) -> Fields:
     if (named := field == NAME).any():
         aliases = _aliases(typed[named], typed[field == USERNAME])
         typed = pd.concat([typed.mask(named, clean_names(typed[named])), aliases], ignore_index=True)
-        member, field = np.append(member, member[aliases.index]), np.append(field, np.full(len(aliases), ALIAS, np.int8))
+        member, field = (
+            np.append(member, member[aliases.index]),
+            np.append(field, np.full(len(aliases), ALIAS, np.int8)),
+        )
     read = read_values(typed)
     faults = read["reason"].mask(read["generic"], "placeholder")
     rows = np.flatnonzero(faults == "")

@@ -18,7 +18,9 @@ def with_rules(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The pairs with those that a rule connects, each with its `rule` and `rule_why`; and the rules in words."""
     texts = fields.values["name"].array.take(fields.value)
-    values = pd.DataFrame({"member": fields.member, "field": pd.array(FIELDS, "str").take(fields.field % len(FIELDS)), "text": texts})
+    values = pd.DataFrame(
+        {"member": fields.member, "field": pd.array(FIELDS, "str").take(fields.field % len(FIELDS)), "text": texts}
+    )
     values["typed"] = texts if typed is None else pd.array(typed.iloc[fields.row], "str")
     found = find_rules(values, fields.lists, _examples(pairs, fields))
     if not found.sentences:
