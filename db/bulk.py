@@ -105,7 +105,8 @@ def _insert_values(connection: sa.Connection, into: str, rows: "pd.DataFrame", c
                 own = [f"?{len(shared) + number + 1}" for number in range(count * width)]
                 values = ", ".join(f"({', '.join(own[k : k + width] + shared)})" for k in range(0, len(own), width))
                 parameters = [(*constants, *row) for row in part.reshape(-1, count * width).tolist()]
-                connection.exec_driver_sql(f"INSERT INTO {into} VALUES {values}", parameters)
+                # With OR FAIL, SQLite keeps no journal of the pages that each statement changes.
+                connection.exec_driver_sql(f"INSERT OR FAIL INTO {into} VALUES {values}", parameters)
 
 
 def _copy(connection: sa.Connection, into: str, rows: "pd.DataFrame") -> None:
