@@ -72,13 +72,11 @@ def read_fields(records: Records, *, sort_lists: bool) -> Fields:
     member = records.values["member"].to_numpy(np.int64)
     field = pd.Index(FIELDS).get_indexer(records.values["field"]).astype(np.int8)
     typed = records.values["value"].fillna("").astype("str").reset_index(drop=True)
+    origin = np.arange(len(typed))
     if (named := field == NAME).any():
         aliases = _aliases(typed[named], typed[field == USERNAME])
         typed = pd.concat([typed.mask(named, clean_names(typed[named])), aliases], ignore_index=True)
-        member, field = (
-            np.append(member, member[aliases.index]),
-            np.append(field, np.full(len(aliases), ALIAS, np.int8)),
-        )
+        origin, field = np.append(origin, aliases.index), np.append(field, np.full(len(aliases), ALIAS, np.int8))
     read = read_values(typed)
     faults = read["reason"].mask(read["generic"], "placeholder")
     rows = np.flatnonzero(faults == "")
@@ -86,7 +84,7 @@ def read_fields(records: Records, *, sort_lists: bool) -> Fields:
     value, texts = pd.factorize(read["text"].iloc[rows], sort=True)
     example = np.empty(len(texts), np.int64)
     example[value] = rows
-    member, field, lists = member[rows], field[rows], np.asarray(records.lists, np.int64)
+    member, field, lists = member[origin[rows]], field[rows], np.asarray(records.lists, np.int64)
 
     content = np.zeros(len(lists), np.uint64)
     np.add.at(content, member, pd.util.hash_array(value * 4 + field))
@@ -98,7 +96,7 @@ def read_fields(records: Records, *, sort_lists: bool) -> Fields:
     member = np.argsort(labels)[member]
     order = np.argsort(member << 34 | value << 2 | field, kind="stable")
     values = read.iloc[example].reset_index(drop=True)
-    entries = member[order].astype(np.int32), field[order], value[order].astype(np.int32), rows[order]
+    entries = member[order].astype(np.int32), field[order], value[order].astype(np.int32), origin[rows[order]]
     fields = Fields(lists[labels], labels, values, *entries, faults)
     if (addresses := fields.field == EMAIL).any():
         fields = fields.only(~addresses | (fields.holders(addresses) < CROWD)[fields.value])
