@@ -6,7 +6,7 @@ import pandas as pd
 from training.matching.blocking import pair_keys
 from training.matching.evidence.weighing import Evidence
 from training.matching.fields import Fields
-from training.matching.records import FIELDS
+from training.matching.records import FIELDS, NAME
 from training.matching.rules import find_rules
 from training.runtime.workers import Workers
 
@@ -21,7 +21,9 @@ def with_rules(
     values = pd.DataFrame(
         {"member": fields.member, "field": pd.array(FIELDS, "str").take(fields.field % len(FIELDS)), "text": texts}
     )
-    values["typed"] = texts if typed is None else pd.array(typed.iloc[fields.row], "str")
+    values["typed"], named = texts, fields.field == NAME
+    if typed is not None and named.any():
+        values.loc[named, "typed"] = pd.array(typed.iloc[fields.row[named]], "str")
     found = find_rules(values, fields.lists, _examples(pairs, fields))
     if not found.sentences:
         return pairs.assign(rule=-1, rule_why=""), []
@@ -42,5 +44,6 @@ def _examples(pairs: pd.DataFrame, fields: Fields) -> pd.DataFrame:
     ends = pairs[["first", "second"]].to_numpy(np.int64).T
     slots = pd.factorize((ends * len(fields.sizes) + fields.lists[ends[::-1]]).ravel())[0]
     rivals = np.bincount(slots, np.tile(odds, 2))[slots].reshape(2, -1).sum(axis=0) - 2 * odds
-    chosen = (odds > SURE * (1 + odds + rivals)) | pairs["verdict"].isin(["yes", "key"]).to_numpy()
-    return pairs.loc[chosen, ["first", "second"]].assign(confirmed=pairs["verdict"][chosen] == "yes")
+    confirmed = pairs["verdict"].isin(["yes", "key"]).to_numpy()
+    chosen = (odds > SURE * (1 + odds + rivals)) | confirmed
+    return pairs.loc[chosen, ["first", "second"]].assign(confirmed=confirmed[chosen])
