@@ -1,4 +1,4 @@
-"""Two untidy member exports of one invented community, as two different systems would write them."""
+"""Three untidy exports of one invented community, as different systems would write them."""
 
 import datetime
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from random import Random
 import xlsxwriter
 
 from mobius.tables import whole_file
-from training.synthetic import people
+from training.synthetic import profiles
 
 _GAPS = ("", "N/A", "-", "deleted")
 _OLD_FORMS = ("{}", "{}", "{}", "@{}", " {} ", "https://forum.example/u/{}")
@@ -18,12 +18,12 @@ _NEW_FORMS = ("{}", "{}", "@{}", "{}#{tag}", "@{}@chat.example")
 def write_exports(folder: Path, count: int, seed: int) -> tuple[Path, Path]:
     """Write old-members.xlsx and new-members.xlsx. Of `count` people, about seven in ten are in both.
 
-    Both files have each member's name, by which a reviewer can tell, and for a few an e-mail address.
+    The old list has names as on record. The new one has names as members show them, and for a few an address.
     """
     rng = Random(seed)
     old: list[list[object]] = []
     new: list[list[object]] = []
-    for number, (_, accounts) in enumerate(people(count, seed).groupby("identity"), 1):
+    for number, (_, accounts) in enumerate(profiles(count, seed).groupby("identity"), 1):
         name, usernames = accounts["name"].iloc[0], accounts["username"].tolist()
         rng.shuffle(usernames)
         email, stay = f"member{number}@mail.example", rng.random()
@@ -31,7 +31,8 @@ def write_exports(folder: Path, count: int, seed: int) -> tuple[Path, Path]:
             joined = datetime.date(2015, 1, 1) + datetime.timedelta(rng.randrange(3000))
             old.append([f"{number:04}", name, _as_typed(rng, usernames[0], _OLD_FORMS), email, joined])
         if stay > 0.15:
-            new.append([_as_typed(rng, usernames[1], _NEW_FORMS), name, email.title() if rng.random() < 0.1 else ""])
+            shown = accounts["display_name"].iloc[1] if rng.random() < 0.6 else ""
+            new.append([_as_typed(rng, usernames[1], _NEW_FORMS), shown, email.title() if rng.random() < 0.1 else ""])
     rng.shuffle(new)
     new = [[f"U{5000 + k}", *row] for k, row in enumerate(new)]
     old.insert(len(old) // 2, [])
@@ -41,6 +42,21 @@ def write_exports(folder: Path, count: int, seed: int) -> tuple[Path, Path]:
     _write(paths[0], "Members", [*title, ["Member No", "Name", "Login", "Email", "Joined"], *old])
     _write(paths[1], "Export", [["user_id", "handle", "name", "contact_email"], *new])
     return paths
+
+
+def write_contributors(folder: Path, count: int, seed: int) -> Path:
+    """Write contributors.txt, as `git shortlog -sne` would. A third of the same people commit, some in two guises."""
+    rng, lines = Random(seed), []
+    for number, (_, accounts) in enumerate(profiles(count, seed).groupby("identity"), 1):
+        name, username = accounts["name"].iloc[0], accounts["username"].iloc[-1]
+        noreply = f"{rng.randrange(10**6)}+{username}@users.noreply.github.com"
+        guises = [f"{name} <member{number}@mail.example>", f"{name} <{noreply}>", f"{username} <{noreply}>"]
+        if rng.random() < 1 / 3:
+            lines += [(int(rng.paretovariate(1)), guise) for guise in rng.sample(guises, rng.choice([1, 1, 2]))]
+    path = folder / "contributors.txt"
+    with whole_file(path) as file:
+        file.write_text("".join(f"{commits:6}\t{guise}\n" for commits, guise in sorted(lines, reverse=True)), "utf-8")
+    return path
 
 
 def _as_typed(rng: Random, username: str, forms: Sequence[str]) -> str:

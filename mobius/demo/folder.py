@@ -16,7 +16,9 @@ OUTPUTS = (
     "links.csv",
     "old-members.xlsx",
     "new-members.xlsx",
+    "contributors.txt",
     "matches.xlsx",
+    "people.xlsx",
     "report/**/*",
 )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from mobius import terminal
-from mobius.demo.exports import write_exports
+from mobius.demo.exports import write_contributors, write_exports
 from mobius.demo.serving import serving
 from mobius.demo.stand_ins import Discourse, HomePages, Mastodon
 from mobius.demo.town import settle
@@ -63,8 +63,11 @@ def tour(folder: Path, count: int, execute: Callable[[list[str]], None]) -> None
 
         explain("4. Find who is who in two exports of a community's members.")
         old, new = write_exports(Path(), count, SEED + 1)
-        run("match", old.name, new.name, "--keep", "name", "--out", "matches.xlsx")
-    explain(f"{CAUTION} Look at {folder / 'matches.xlsx'} and {folder / 'report'}, or try a model of real accounts:")
+        run("match", old.name, new.name, "--out", "matches.xlsx")
+
+        explain("5. Add the project's git authors, and get one row per person.")
+        run("resolve", old.name, new.name, write_contributors(Path(), count, SEED + 1).name, "--out", "people.xlsx")
+    explain(f"{CAUTION} Look at {folder / 'people.xlsx'} and {folder / 'report'}, or try a model of real accounts:")
     terminal.say("  mobius import --registry all && mobius dataset build real && mobius train real")
 
 

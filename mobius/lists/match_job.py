@@ -18,8 +18,8 @@ from mobius.lists.members.sources import ListFile, list_in_file, list_summary, w
 from mobius.lists.results import Result, write_result
 from mobius.lists.results.notes import Guard, link_notes, pair_positions, with_notes
 from mobius.lists.results.recognition import recognised, with_absent
-from mobius.lists.results.result_files import read_tables, result_of
-from mobius.lists.results.updating import numbered, under_verdicts
+from mobius.lists.results.result_files import result_of
+from mobius.lists.results.updating import numbered, overwritten, under_verdicts
 from mobius.lists.results.verdicts import ABSENT, MATCH, REVIEW, YES, one_per_pair, refuse_rival_partners
 from mobius.tables import check_output, write_table
 from mobius.tables.header import rows_named
@@ -69,9 +69,8 @@ def match_files(
         check_output(unmatched, [*paths, decided] if decided else paths)
         if unmatched.resolve() == out.resolve():
             raise MobiusError(f"--out and --unmatched both name {out}. Give each a file of its own.")
-    tables = read_tables(decided) if decided else {}
-    earlier = result_of(tables, str(decided)) if decided else None
-    guards = [Guard(path, tables, "--decided") for path in (out, unmatched) if path]
+    guards = [Guard(path, read, "--decided") for path, read in ((out, decided), (unmatched, None)) if path]
+    earlier = result_of(guards[0].read, str(decided)) if decided else None
 
     keys = [key_columns(rule) for rule in options.same_if]
     lists = [list_in_file(file, [*(key[k] for key in keys), *options.keep]) for k, file in enumerate((left, right))]
@@ -130,7 +129,7 @@ def matches(
     links = pd.concat([found, unlisted], ignore_index=True).merge(verdicts[[*ENDS, "verdict"]], how="left", on=ENDS)
     links = under_verdicts(links.fillna({"verdict": "", "pattern": "", "first_value": -1, "second_value": -1}))
     gone = links[ENDS].max(axis=1) >= count
-    links.loc[gone, ["probability", "decision", "why"]] = [np.nan, ABSENT, "one of them is not in today's lists"]
+    links = overwritten(links, gone, probability=np.nan, decision=ABSENT, why="one of them is not in today's lists")
     links = links.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
 
     table = match_report.matches_table(links, left, right, absent, records.values, options.keep, options.many_to_one)

@@ -50,8 +50,7 @@ def matches_table(
                     place = ("id", *FIELDS).index(field)
                 columns[name], places[name] = each.frame[title].array.take(rows, allow_fill=True), place
     table = pd.DataFrame({name: columns[name] for name in sorted(columns, key=places.__getitem__)})
-    named = table.rename(columns=str.lower).pipe(lambda t: t.loc[:, ~t.columns.duplicated()])
-    rivals = rivals_of(named.assign(**links[[*ENDS, "probability"]]), links["decision"] == REVIEW, many_to_one)
+    rivals = rivals_of(table.join(links[[*ENDS, "probability"]]), links["decision"] == REVIEW, many_to_one)
     return table.join(links.assign(rivals=rivals)[list(FINDINGS)])
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mobius import MobiusError
-from mobius.lists.members.member_list import MemberList, Numbers
+from mobius.lists.members.member_ids import in_one
+from mobius.lists.members.member_list import MemberList, Numbers, text_at
 from mobius.lists.members.roles import FIELDS
 from mobius.lists.results import Result
 from mobius.lists.results.link_rows import ENDS, account_of
@@ -78,7 +79,7 @@ def carried(previous: Result, lists: Sequence[MemberList], members: pd.DataFrame
     return Carried(
         everyone,
         rows,
-        pd.Series(previous.members["person"].array.take(rows, allow_fill=True, fill_value="")),
+        text_at(previous.members["person"], rows),
         links.sort_values("verdict", key=lambda words: words == "", kind="stable"),
         kept,
         evidence[evidence[list(ENDS)].min(axis=1) >= 0],
@@ -90,8 +91,7 @@ def _renamed_lists(earlier: pd.DataFrame, lists: Sequence[MemberList], members: 
     """Exports often carry their date in their name, so a missing list is sought among the added ones by its members."""
 
     def contents(table: pd.DataFrame, name: str) -> pd.Series:
-        rows = table[table["list"] == name]
-        return rows["username"] + "\t" + rows["name"] + "\t" + rows["email"]
+        return in_one([table.loc[table["list"] == name, field] for field in FIELDS])
 
     before, now, shares = set(earlier["list"].unique()), {each.name for each in lists}, []
     for new in sorted(now - before):

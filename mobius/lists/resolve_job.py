@@ -19,11 +19,19 @@ from mobius.lists.members.member_list import MemberList, check_kept, records_of
 from mobius.lists.members.roles import FIELDS, find_column
 from mobius.lists.members.sources import ListFile, list_in_file, list_summary, warn_of_odd_usernames
 from mobius.lists.results import Result, people, write_result
-from mobius.lists.results.link_rows import ENDS, LONG_SHOT
-from mobius.lists.results.notes import Guard, link_notes, member_notes, pair_positions, people_notes, with_notes
+from mobius.lists.results.link_rows import ENDS, LONG_SHOT, account_of
+from mobius.lists.results.notes import (
+    Guard,
+    link_notes,
+    list_columns,
+    member_notes,
+    pair_positions,
+    people_notes,
+    with_notes,
+)
 from mobius.lists.results.person_ids import person_ids
 from mobius.lists.results.recognition import positions
-from mobius.lists.results.result_files import MEMBER_COLUMNS, SHEETS, read_tables, result_of
+from mobius.lists.results.result_files import MEMBER_COLUMNS, SHEETS, result_of
 from mobius.lists.results.updating import between_present
 from mobius.lists.results.verdicts import MATCH, NO, REASONS, REVIEW, UNSURE, YES, one_per_pair
 from mobius.tables import check_sheets_output
@@ -75,9 +83,8 @@ def resolve_files(
     check_sheets_output(out, paths, SHEETS)
     if mailmap:
         check_mailmap(mailmap, [*paths, out, *([previous] if previous else [])])
-    tables = read_tables(previous) if previous else {}
-    earlier = result_of(tables, str(previous)) if previous else None
-    guard = Guard(out, tables, "--previous")
+    guard = Guard(out, previous, "--previous")
+    earlier = result_of(guard.read, str(previous)) if previous else None
     lists = [list_in_file(file, keep) for file in files]
     if mailmap and not any(each.roles.email for each in lists):
         raise MobiusError("--mailmap needs addresses, and no list has any. Give it the output of: git shortlog -sne")
@@ -146,8 +153,8 @@ def _members_of(each: MemberList, kept_titles: dict[str, str], in_file: bool) ->
     table = each.shown.copy()
     keys = text_of(table["id"])
     if each.id_column is None:
-        name, email = table["name"], table["email"]
-        signature = (name + " <" + email + ">").mask((name == "") | (email == ""), name + email)
+        names, emails = table["name"], table["email"]
+        signature = (names + " <" + emails + ">").mask((names == "") | (emails == ""), names + emails)
         keys = table["username"].mask(table["username"] == "", signature).str.strip()
         if not keys.is_unique:
             copies = keys.groupby(keys, sort=False).cumcount() + 1
@@ -158,7 +165,7 @@ def _members_of(each: MemberList, kept_titles: dict[str, str], in_file: bool) ->
     for name, heading in kept_titles.items():
         title = find_column(each.frame, name)
         table[heading] = "" if title is None else text_of(each.frame[title]).array.take(each.first_rows)
-    return table[["list", "id", *FIELDS, *kept_titles.values()]], each.name + "\t" + keys
+    return table[["list", "id", *FIELDS, *kept_titles.values()]], each.name + "\t" + keys + "\t" + account_of(table)
 
 
 def _questions(asked: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
@@ -166,6 +173,7 @@ def _questions(asked: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     at = pair_positions(asked, verdicts)
     asked = asked.assign(verdict=pd.array(np.where(at >= 0, UNSURE, ""), "str"))
     earlier = verdicts[pair_positions(verdicts, asked) < 0].reindex(columns=asked.columns)
+    earlier["probability"] = earlier["verdict"].map({YES: 1.0, NO: 0.0}).fillna(earlier["probability"]).astype(float)
     earlier["why"] = earlier["why"].mask(text_of(earlier["why"]) == "", earlier["verdict"].map(REASONS))
     return pd.concat([asked, earlier.astype({"why": "str", "pattern": "str"})], ignore_index=True)
 
@@ -176,7 +184,7 @@ def _summary(found: Resolved, lists: Sequence[MemberList]) -> dict[str, Any]:
     linked = (result.members["why"] != "").groupby(result.members["list"]).sum()
     verdicts, summaries = result.links["verdict"], {}
     for each in lists:
-        in_list = int((result.people[people.list_columns(each.name)[1]] != "").sum())
+        in_list = int((result.people[list_columns(each.name)[1]] != "").sum())
         summaries[each.name] = list_summary(each) | {"people": in_list, "linked": int(linked[each.name])}
     return {
         "lists": summaries,

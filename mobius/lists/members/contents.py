@@ -5,23 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from anyascii import anyascii
+from numpy.typing import NDArray
 
 from labeling.sites.handles import PLACEHOLDER
 from mobius.tables.cells import cell_text
 
 SAMPLE = 600
+BLANK = f"(?i:{PLACEHOLDER.pattern})"
 ADDRESS = r"[^\s@<>,;|:\"()\[\]]+@[^\s@<>,;|\"\[\]]+"
 _LETTER = r"[^\x00-@\[-`{-\x7f]"
 _CAPITAL = r"[^\x00-@\[-\x7fß-ÿа-я]"  # or a letter of a script without capitals
 # A cell has the first shape that fits it.
 _SHAPES = {
-    "blank": f"(?i:{PLACEHOLDER.pattern})",
+    "blank": BLANK,
     "figure": r"(?i:true|false|never|[\d\s.,:/+%()|tz-]+(?:utc|gmt|[ap]m)?)",
     "url": r"(?:https?://|www\.)\S+",
     "address": rf"(?:[^@]*[<\s:\[\"])?{ADDRESS}\.\w.*",
     "code": r"[0-9a-fA-F-]{16,}|[A-Z_-]*\d[A-Z\d_-]*|(?i:user|id)[ _-]?\d+",
-    "words": rf"{_LETTER}(?:{_LETTER}|[.,'-])*(?: +\S+){{1,5}}",
+    "words": rf"{_LETTER}(?:{_LETTER}|[.,'-])*(?:[ \x{{3000}}]+\S+){{1,5}}",
     "word": rf"{_CAPITAL}{_LETTER}*(?:['-]{_LETTER}+)?",
     "handle": r"\S{1,100}",
 }
@@ -29,7 +33,7 @@ _SHAPES = {
 
 @dataclass(frozen=True)
 class Contents:
-    """A column's sampled `cells`, and shares of them. `shapes` are shares of the filled cells.
+    """A column's sampled `cells`, and shares of them. `shapes` are shares of its distinct values.
 
     `distinct` is relative to the most varied column, since rows may repeat a member.
     """
@@ -60,23 +64,32 @@ def text_of(column: pd.Series) -> pd.Series:
     return pd.Series(map(cell_text, column.astype(object).where(column.notna(), None)), column.index, "str")
 
 
+def fits(texts: pd.Series, pattern: str) -> NDArray[np.bool_]:
+    """Whether each whole text matches. Arrow does it, since pandas leaves many patterns to Python, cell by cell."""
+    return np.asarray(pc.match_substring_regex(pa.array(texts, pa.large_string()), f"(?s)^(?:{pattern})$"), bool)
+
+
 def shapes_of(cells: pd.Series) -> np.ndarray:
     """The name of each cell's shape: blank, figure, url, address, code, words, word, handle or prose."""
-    fits = [cells.str.fullmatch(f"(?:{pattern})").to_numpy(bool) for pattern in _SHAPES.values()]
-    return np.select(fits, list(_SHAPES), "prose")
+    return np.select([fits(cells, pattern) for pattern in _SHAPES.values()], list(_SHAPES), "prose")
 
 
 def contents_of(frame: pd.DataFrame) -> dict[str, Contents]:
     """The contents of each column."""
     sample = frame.take(np.unique(np.linspace(0, len(frame) - 1, SAMPLE).astype(int)))
-    cells = pd.concat([text_of(column) for _, column in sample.items()]).str.strip().str.slice(0, 300)
+    cells = (
+        pd.concat([text_of(column) for _, column in sample.items()]).str.replace("\u00a0", " ").str.strip().str[:300]
+    )
     shapes = shapes_of(cells).reshape(-1, len(sample))
     texts = np.where(shapes == "blank", "", cells.to_numpy(object).reshape(shapes.shape)).tolist()
     filled = (shapes != "blank").sum(axis=1)
     variety = np.array([len(set(column) - {""}) for column in texts]) / np.maximum(filled, 1)
     textual = (filled > len(sample) / 2) & (np.isin(shapes, ("figure", "code")).mean(axis=1) < 0.5)
     most = variety[textual].max() if textual.any() else 1
-    shares = {shape: (shapes == shape).sum(axis=1) / np.maximum(filled, 1) for shape in (*_SHAPES, "prose")}
+    counted = (shapes != "blank") & ~np.array([pd.Index(column).duplicated() for column in texts])
+    shares = {
+        s: (counted & (shapes == s)).sum(axis=1) / np.maximum(counted.sum(axis=1), 1) for s in (*_SHAPES, "prose")
+    }
     return {
         name: Contents(texts[k], filled[k] / len(sample), variety[k] / most, {s: shares[s][k] for s in shares})
         for k, name in enumerate(frame.columns)

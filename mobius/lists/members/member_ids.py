@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from labeling.sites.handles import PLACEHOLDER
 from mobius import MobiusError
-from mobius.lists.members.contents import SAMPLE, text_of
+from mobius.lists.members.contents import BLANK, SAMPLE, fits, text_of
 from mobius.lists.members.headings import Standing, read_heading
 from mobius.tables.header import listed
 from mobius.tables.ids import ids_in
@@ -64,20 +63,20 @@ def numbered(
 
 def _by_content(frame: pd.DataFrame, cells: Cells, repeats_are_one: bool) -> NDArray[np.int64]:
     """Rows that agree in every field are one member, if they name an account. Two people may share a name."""
-    keys = _in_one([column for _, column in cells])
+    keys = in_one([column for _, column in cells])
     members = keys.factorize(sort=True)[0].astype(np.int64)
     repeated = np.flatnonzero(np.bincount(members)[members] > 1)
     for field, column in cells if repeats_are_one else ():
         if field != "name" and len(repeated):
-            unusable = column.take(repeated).str.strip().str.fullmatch(f"(?i:{PLACEHOLDER.pattern})")
-            repeated = repeated[unusable.to_numpy(bool)]
+            repeated = repeated[fits(column.take(repeated).str.strip(), BLANK)]
     if not len(repeated):
         return members
-    whole_rows = _in_one([text_of(column.take(repeated)) for _, column in frame.items()])
+    whole_rows = in_one([text_of(column.take(repeated)) for _, column in frame.items()])
     places = np.zeros(len(members), np.int64)
     places[repeated] = 1 + whole_rows.array.argsort(kind="stable").argsort()
     return np.unique(members * (len(members) + 1) + places, return_inverse=True)[1]
 
 
-def _in_one(columns: list[pd.Series]) -> pd.Series:
+def in_one(columns: list[pd.Series]) -> pd.Series:
+    """The cells of each row as one text."""
     return sum(("\t" + column for column in columns[1:]), columns[0])

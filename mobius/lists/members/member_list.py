@@ -42,7 +42,7 @@ class MemberList:
     """One list. Its members are numbered from 0, in an order that does not depend on that of the rows.
 
     `members` has each row's member, and `ids` each row's id. `values` has the columns member, field, value and row,
-    which is a position in `frame`.
+    which is a position in `frame`, and is in the order of the fields.
     """
 
     name: str
@@ -73,14 +73,25 @@ class MemberList:
         """Each member's id and fields, as a result shows them."""
         columns = {"id": self.ids.array.take(self.first_rows)}
         for name in FIELDS:
-            values = self.values[self.values["field"] == name]
+            start, stop = np.searchsorted(self.values["field"].cat.codes, FIELDS.index(name) + np.arange(2))
+            values = self.values[start:stop]
             columns[name] = joined(values["value"], values["member"].to_numpy(), self.count).array
         return pd.DataFrame(columns)
 
 
+def text_at(column: pd.Series, rows: Numbers) -> pd.Series:
+    """The cells at these positions as text, blank for -1."""
+    return pd.Series(text_of(column).array.take(rows, allow_fill=True, fill_value=""))
+
+
 def joined(texts: pd.Series, groups: Numbers, count: int, separator: str = BAR) -> pd.Series:
     """For each of `count` groups, its texts in one cell."""
-    offsets = np.concatenate([[0], np.bincount(groups, minlength=count).cumsum()])
+    sizes = np.bincount(groups, minlength=count)
+    if sizes.max(initial=0) <= 1:
+        places = np.full(count, -1)
+        places[groups] = np.arange(len(groups))
+        return text_at(texts, places)
+    offsets = np.concatenate([[0], sizes.cumsum()])
     column = pa.table({"text": texts.array})["text"].cast(pa.large_string())
     ordered = column.combine_chunks().take(np.argsort(groups, kind="stable"))
     cells = pc.binary_join(pa.LargeListArray.from_arrays(offsets, ordered), pa.scalar(separator, pa.large_string()))
@@ -174,5 +185,7 @@ def _values(cells: list[tuple[str, pd.Series]], members: Numbers) -> pd.DataFram
             if members.max() + 1 < len(members):
                 part = part.sort_values("value", kind="stable")
             part = part.drop_duplicates(["member", "value"])
-        parts.append(part.assign(field=pd.Categorical.from_codes(np.full(len(part), FIELDS.index(name)), FIELDS)))
+        parts.append(
+            part.assign(field=pd.Categorical.from_codes(np.full(len(part), FIELDS.index(name)), pd.Index(FIELDS)))
+        )
     return pd.concat(parts, ignore_index=True)

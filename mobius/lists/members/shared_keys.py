@@ -8,9 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from labeling.sites import plain_text
-from labeling.sites.handles import PLACEHOLDER
 from mobius import MobiusError
-from mobius.lists.members.contents import text_of
+from mobius.lists.members.contents import BLANK, fits, text_of
 from mobius.lists.members.member_list import MemberList
 from mobius.lists.members.roles import named_column
 
@@ -74,7 +73,7 @@ class Keys:
 def _keys(members: MemberList, column: str, end: str, start: int) -> pd.DataFrame:
     typed = text_of(members.frame[column]).reset_index(drop=True)
     keys, untidy = typed.str.lower(), ~typed.str.fullmatch(r"(?:[A-Za-z0-9][A-Za-z0-9@._+-]*[A-Za-z0-9])?")
-    keys[untidy] = [plain_text(value).removeprefix("mailto:") for value in typed[untidy].tolist()]
-    usable = (keys.str.strip("0 +-.()") != "") & ~keys.str.fullmatch(f"(?:{PLACEHOLDER.pattern})")
-    keys = keys.str.replace(r"^0*(\d+)(?:\.0)?$", r"\1", regex=True)
+    keys = keys.mask(untidy, typed[untidy].map(lambda value: plain_text(value).removeprefix("mailto:")).astype("str"))
+    usable = (keys.str.strip("0 +-.()") != "") & ~fits(keys, BLANK)
+    keys = keys.str.replace(r"^0*([0-9]+)(?:\.0)?$", r"\1", regex=True)
     return pd.DataFrame({end: members.members + start, "key": keys})[usable].drop_duplicates()

@@ -3,9 +3,11 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mobius import MobiusError
@@ -103,7 +105,7 @@ def _under_unknown_headings(frame: pd.DataFrame, file: ListFile) -> pd.DataFrame
 def list_summary(members: MemberList) -> dict[str, Any]:
     """How a list was read: the role of each column in use, with an example of its values."""
     columns = {f"{name}_columns": members.roles.columns(name) for name in FIELDS}
-    titles = [title for titles in ([members.id_column], *columns.values()) for title in titles if title]
+    titles = [title for title in (members.id_column, *chain(*columns.values())) if title]
     heads = {title: text_of(members.frame[title].iloc[:SAMPLE]).str.strip() for title in titles}
     examples = {title: next(filter(None, cells), "")[:100] for title, cells in heads.items()}
     sizes = {"rows": len(members.frame), "members": members.count}
@@ -114,9 +116,10 @@ def warn_of_odd_usernames(lists: Sequence[MemberList], faults: pd.Series) -> Non
     """The wrong column, or a remark such as "ask her" in place of a username, would otherwise pass unseen."""
     usable = (faults == "").to_numpy(bool)
     for each in lists:
-        values, usable = each.values[usable[: len(each.values)]], usable[len(each.values) :]
-        many = max(MANY_NAMESAKES, each.count // MEMBERS_PER_NAMESAKE)
-        uses = values.loc[values["field"] == "username", "value"].str.lower().value_counts(sort=False)
+        rows, usable = np.flatnonzero(usable[: len(each.values)]), usable[len(each.values) :]
+        step = 1 + each.count // 20_000
+        values, many = each.values.take(rows[::step]), max(MANY_NAMESAKES, each.count // MEMBERS_PER_NAMESAKE)
+        uses = values.loc[values["field"] == "username", "value"].str.lower().value_counts(sort=False) * step
         if values.empty:
             titles = [title for name in FIELDS for title in each.roles.columns(name)]
             log.warning("%s has nothing usable in %s.", each.source, listed(titles))

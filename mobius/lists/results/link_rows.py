@@ -7,7 +7,7 @@ import pandas as pd
 
 from mobius.lists.members.contents import text_of
 from mobius.lists.members.member_list import Numbers, joined
-from mobius.lists.members.roles import FIELDS
+from mobius.lists.members.roles import FIELDS, find_column
 from mobius.lists.results.recognition import named_members
 from training.matching.feedback import question_order
 
@@ -29,7 +29,8 @@ def side_by_side(left: pd.DataFrame, right: pd.DataFrame, columns: Sequence[str]
 def side_of(links: pd.DataFrame, side: str) -> pd.DataFrame:
     """The list, id and fields of one member of each link, as text."""
     blank = pd.Series("", links.index, "str")
-    columns = {name: text_of(links.get(f"{side}_{name}", blank)) for name in ("list", "id", *FIELDS)}
+    titles = {name: find_column(links, f"{side}_{name}") for name in ("list", "id", *FIELDS)}
+    columns = {name: blank if title is None else text_of(links[title]) for name, title in titles.items()}
     return pd.DataFrame(columns if f"{side}_list" in links else columns | {"list": blank + side})
 
 

@@ -50,34 +50,34 @@ def with_notes(table: pd.DataFrame, notes: pd.DataFrame, rows: Numbers) -> tuple
 
 def pair_positions(wanted: pd.DataFrame, among: pd.DataFrame) -> Numbers:
     """Where each pair (first, second) stands among the others, in either direction, or -1."""
-    keys = [
-        np.minimum(pairs["first"], pairs["second"]).to_numpy(np.int64) << 32
-        | np.maximum(pairs["first"], pairs["second"]).to_numpy(np.int64)
-        for pairs in (wanted, among)
-    ]
+    ends = [np.sort(pairs[["first", "second"]].to_numpy(np.int64), axis=1) for pairs in (wanted, among)]
+    keys = [pairs[:, 0] << 32 | pairs[:, 1] for pairs in ends]
     distinct, first = np.unique(keys[1], return_index=True)
-    return np.append(first, -1)[pd.Index(distinct).get_indexer(pd.Index(keys[0]))]
+    return np.append(first, -1).take(pd.Index(distinct).get_indexer(pd.Index(keys[0])))
 
 
 class Guard:
-    """Refuses to write over a verdict or a note that the tables which were `read` do not hold too."""
+    """Refuses to write over a verdict or a note that the `earlier` result lacks. `read` has that result's tables."""
 
-    def __init__(self, path: Path, read: Tables, option: str) -> None:
-        self._path, self._option, self._read = path, option, read
-        self._seen: object = None
-        self._noted: set[str] = set()
+    def __init__(self, path: Path, earlier: Path | Tables | None, option: str) -> None:
+        self._path, self._option = path, option
+        in_place = isinstance(earlier, Path) and earlier.resolve() == path.resolve()
+        self._seen = self._state() if in_place else []
+        self.read = read_tables(earlier) if isinstance(earlier, Path) else earlier or {}
+        self._noted = {column for column, *_ in _entries(self.read)} if in_place else set()
         self.check()
+
+    def _state(self) -> list[tuple[Path, int, int]]:
+        files = [self._path / f"{name}.csv" for name in SHEETS] if self._path.is_dir() else [self._path]
+        return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
 
     def check(self, lost: Collection[str] = ()) -> None:
         """Look again: the reviewer may save while a job runs. The new result lacks notes of the `lost` columns."""
-        path = self._path
-        files = [path / f"{name}.csv" for name in SHEETS] if path.is_dir() else [path]
-        state = [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
-        at_risk = set[str]()
+        path, state, at_risk = self._path, self._state(), set[str]()
         if state != self._seen and any(size for _, size, _ in state):
             entries = _entries(self._tables())
             self._seen, self._noted = state, {column for column, *_ in entries}
-            at_risk = {column for column, *_ in entries - _entries(self._read)} if entries else set()
+            at_risk = {column for column, *_ in entries - _entries(self.read)} if entries else set()
         if "verdict" in at_risk:
             raise MobiusError(
                 f"{path} holds verdicts that this run has not read. "

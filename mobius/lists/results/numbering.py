@@ -35,7 +35,7 @@ def numbering_of(links: pd.DataFrame, members: pd.DataFrame | None) -> Numbering
     for name, rows in named.groupby("list").indices.items():
         among = np.flatnonzero(members["list"] == name)
         if len(among):
-            at = recognised(named.take(rows), members.take(among), has_ids=True, renumbered=False)
+            at = recognised(named.take(np.asarray(rows)), members.take(among), has_ids=True, renumbered=False)
             found[rows] = np.append(among, -1)[at]
     given = links.loc[links["verdict"] != "", list(ENDS)].to_numpy().ravel()
     everyone, found = with_absent(members, named, found, given)

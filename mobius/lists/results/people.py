@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mobius.lists.members.contents import text_of
-from mobius.lists.members.member_list import Numbers, joined
+from mobius.lists.members.contents import fits, text_of
+from mobius.lists.members.member_list import Numbers, joined, text_at
 from mobius.lists.members.roles import FIELDS
 from mobius.lists.results.link_rows import ENDS, FINDINGS, account_of, in_question_order, rivals_of, side_by_side
 from mobius.lists.results.notes import list_columns, pair_positions
@@ -30,17 +30,13 @@ def members_table(
     best, partner = np.full((2, len(persons)), -1)
     ends = np.column_stack([first[order], second[order]])
     best[ends.ravel()], partner[ends.ravel()] = order.repeat(2), ends[:, ::-1].ravel()
-
-    def taken(column: pd.Series, rows: Numbers) -> "pd.api.extensions.ExtensionArray":
-        return text_of(column).array.take(rows, allow_fill=True, fill_value="")
-
     table = members.assign(
         verdict=pd.Series("", members.index, "str"),
         probability=np.append(links["probability"].to_numpy(float), np.nan)[best].clip(max=1),
-        why=taken(links["why"], best),
-        linked_list=taken(members["list"], partner),
-        linked_id=taken(members["id"], partner),
-        pattern=taken(links["pattern"], best),
+        why=text_at(links["why"], best),
+        linked_list=text_at(members["list"], partner),
+        linked_id=text_at(members["id"], partner),
+        pattern=text_at(links["pattern"], best),
     )
     table["why"] = table["why"].mask((best < 0) & (np.bincount(persons)[persons] > 1), "accepted earlier")
     return table
@@ -57,14 +53,15 @@ def people_table(members: pd.DataFrame, persons: Numbers, ids: pd.Series) -> pd.
 
 
 def _fullest_names(names: pd.Series, persons: Numbers) -> pd.Series:
-    return names.take(best_of(name_merit(names), persons)).str.replace(r" \| .*", "", regex=True).reset_index(drop=True)
+    merits, several = np.zeros(len(names), np.int64), np.bincount(persons)[persons] > 1
+    merits[several] = name_merit(names[several])
+    return names.take(best_of(merits, persons)).str.replace(r" \| .*", "", regex=True).reset_index(drop=True)
 
 
 def name_merit(names: pd.Series) -> Numbers:
     """Higher for a name as a person would sign it: several words, capitals, and nothing but letters."""
-    plain = ~names.str.contains(r"[\d@(_,<]") & (names != "")
-    marks = (names != "", plain, names.str.contains(r"\S \S") & plain, names.str.contains("^[^a-z].*[^A-Z]$"))
-    return np.asarray(sum(mark.to_numpy(np.int64) for mark in marks))
+    marks = (".+", "[^0-9@(_,<]+", r"[^0-9@(_,<]*\pL\.? \pL[^0-9@(_,<]*", "[^a-z].*[^A-Z]")
+    return np.asarray(sum(fits(names, mark).astype(np.int64) for mark in marks))
 
 
 def best_of(merits: np.ndarray, persons: Numbers) -> Numbers:
@@ -101,7 +98,7 @@ def links_table(links: pd.DataFrame, everyone: pd.DataFrame, persons: Numbers, k
     links = pd.concat([asked, links[~is_open]], ignore_index=True)
 
     fields = [name for name in FIELDS if name == "username" or (everyone[name] != "").any()]
-    sides = [everyone.take(links[end]) for end in ENDS]
+    sides = [everyone.take(links[end].to_numpy()) for end in ENDS]
     table = side_by_side(sides[0], sides[1], ["list", "id", *fields, *kept]).join(links[[*ENDS, "probability"]])
     links["rivals"] = rivals_of(table, pd.Series(links.index < len(asked)))
     findings = links[[name for name in FINDINGS if name != "decision"]].fillna({"why": "", "pattern": ""})

@@ -24,7 +24,8 @@ def person_ids(keys: pd.Series, persons: Numbers, before: pd.Series, in_use: pd.
     hashes = np.full(persons.max() + 1, np.iinfo(np.uint64).max, np.uint64)
     np.minimum.at(hashes, persons, pd.util.hash_array(keys.to_numpy(object), categorize=False))
     ids = _spelled(hashes)
-    codes, earlier = before.factorize(sort=True)
+    codes, distinct = before.factorize(sort=True)
+    earlier = pd.Series(distinct)
     claims = pd.DataFrame({"person": persons, "id": codes})[(before != "").to_numpy(bool)]
     claims = claims.value_counts(sort=False).reset_index()
     founded = ids.array.take(claims["person"].to_numpy()) == earlier.array.take(claims["id"].to_numpy())

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mobius.lists.members.contents import text_of
-from mobius.lists.members.member_ids import BY_ROW
+from mobius.lists.members.member_ids import BY_ROW, in_one
 from mobius.lists.members.member_list import BAR, Numbers
 from mobius.lists.members.roles import FIELDS
 from mobius.tables.ids import id_keys, ids_in
@@ -21,7 +21,7 @@ def positions(wanted: pd.Series, among: pd.Series) -> Numbers:
 
 def named_members(ends: pd.DataFrame) -> tuple[Numbers, pd.DataFrame]:
     """The member that each row (list, id and fields) names, and those members. One without an id goes by its fields."""
-    content = ends["username"] + "\t" + ends["name"] + "\t" + ends["email"]
+    content = in_one([ends[name] for name in FIELDS])
     ids = id_keys(ends["id"])
     codes = (ends["list"] + "\t" + ids.mask(ids_in(ids) == "", ids + "\t" + content)).factorize()[0]
     described_first = np.lexsort(((content == "\t\t").to_numpy(bool), codes))
@@ -33,8 +33,8 @@ def agreement(earlier: pd.DataFrame, now: pd.DataFrame) -> tuple[Numbers, Number
     """For rows side by side, how many of the fields that both have are the same, and how many differ."""
     same, differing = np.zeros((2, len(earlier)), np.int64)
     for name in FIELDS:
-        before, after = (side[name].str.strip().str.lower().array for side in (earlier, now))
-        both, equal = (before != "") & (after != ""), before == after
+        before, after = (side[name].str.strip().str.lower().reset_index(drop=True) for side in (earlier, now))
+        both, equal = ((before != "") & (after != "")).to_numpy(bool), (before == after).to_numpy(bool)
         same, differing = same + (both & equal), differing + (both & ~equal)
     return same, differing
 
@@ -84,19 +84,19 @@ def _by_content(earlier: pd.DataFrame, now: pd.DataFrame, found: Numbers) -> Num
         pairs = pd.DataFrame({"earlier": before.index[at >= 0], "now": after.index[at[at >= 0]]})
         pairs = pairs.drop_duplicates("earlier").drop_duplicates("now")
         if fields == ("name",):
-            pairs = pairs[~_namesakes(earlier.take(pairs["earlier"]), now.take(pairs["now"]))]
+            pairs = pairs[~_namesakes(earlier.iloc[pairs["earlier"]], now.iloc[pairs["now"]])]
         found[pairs["earlier"]] = pairs["now"]
     return found
 
 
 def _unique_values(members: pd.DataFrame, fields: tuple[str, ...]) -> pd.Series:
     """The values that only one member has, indexed by its position."""
-    texts = sum(("\t" + members[name] for name in fields[1:]), members[fields[0]]).reset_index(drop=True)
+    texts = in_one([members[name] for name in fields]).reset_index(drop=True)
     if len(fields) == 1 and (several := texts.str.contains(BAR, regex=False)).any() and fields != ("name",):
         texts = pd.concat([texts[~several], texts[several].str.split(BAR, regex=False).explode().astype("str")])
     texts = texts.str.strip().str.lower()
     codes = texts.factorize()[0]
-    return texts[(np.bincount(codes)[codes] == 1) & (texts != "").to_numpy(bool)]
+    return texts.iloc[np.flatnonzero((np.bincount(codes)[codes] == 1) & (texts != ""))]
 
 
 def _namesakes(earlier: pd.DataFrame, now: pd.DataFrame) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ from mobius.lists.members.member_list import Numbers
 from mobius.lists.members.roles import FIELDS
 from mobius.lists.results import people
 from mobius.lists.results.grouping import Groups, regrouped
-from mobius.lists.results.link_rows import ENDS, in_question_order, rivals_of, side_by_side
+from mobius.lists.results.link_rows import ENDS, account_of, in_question_order, rivals_of, side_by_side
 from mobius.lists.results.notes import link_notes, pair_positions, people_notes, with_notes
 from mobius.lists.results.numbering import Numbering, numbering_of
 from mobius.lists.results.person_ids import person_ids
@@ -76,7 +76,7 @@ def split(result: Result, members: Numbers | list[int]) -> Result:
 
 def _with_verdicts(result: Result, pairs: pd.DataFrame, verdict: str) -> Result:
     assert result.members is not None
-    left, right = (result.members.take(pairs[end]) for end in ENDS)
+    left, right = (result.members.iloc[pairs[end]] for end in ENDS)
     rows = side_by_side(left, right, ["list", "id", *FIELDS]).assign(verdict=verdict, why="", pattern="")
     start = max(result.links.index.to_numpy().max(initial=1), 1) + 1
     return replace(result, links=pd.concat([result.links, rows.set_axis(start + rows.index)]))
@@ -141,14 +141,17 @@ def _ruled_out(links: pd.DataFrame, many_to_one: bool) -> pd.Series:
 
 def under_verdicts(links: pd.DataFrame) -> pd.DataFrame:
     """The links of `match` with the decisions that their verdicts call for."""
-    links = links.copy()
     for word, decision, probability in ((YES, MATCH, 1.0), (NO, REJECTED, 0.0)):
         rows = (links["verdict"] == word) & (links["decision"] != ABSENT)
-        links.loc[rows, ["weight", "probability", "decision", "why"]] = [np.nan, probability, decision, REASONS[word]]
+        links = overwritten(links, rows, weight=np.nan, probability=probability, decision=decision, why=REASONS[word])
     unsure = (links["verdict"] == UNSURE) & (links["decision"] != ABSENT)
-    links.loc[unsure, "decision"] = REVIEW
-    links.loc[unsure & (links["why"].fillna("") == ""), "why"] = REASONS[UNSURE]
-    return links
+    links = overwritten(links, unsure, decision=REVIEW)
+    return overwritten(links, unsure & (links["why"].fillna("") == ""), why=REASONS[UNSURE])
+
+
+def overwritten(links: pd.DataFrame, rows: pd.Series, **values: str | float) -> pd.DataFrame:
+    """The links with these values in some rows."""
+    return links.assign(**{name: links[name].mask(rows, value) for name, value in values.items()})
 
 
 def updated(result: Result) -> Result:
@@ -156,11 +159,19 @@ def updated(result: Result) -> Result:
     return _updated_matches(result) if result.members is None else _updated_people(with_member_verdicts(result))
 
 
+def _relearned(links: pd.DataFrame) -> pd.Series:
+    """The probabilities with what the verdicts teach in them, so that it is not lost with the answered rows' own."""
+    return pd.Series(relearned(links), links.index).mask(
+        links["probability"].isna() & ~links["verdict"].isin([YES, NO])
+    )
+
+
 def _updated_matches(result: Result) -> Result:
     links, numbering = numbered(result)
     refuse_rival_partners(links[links["decision"] != ABSENT], result.source, numbering.many_to_one)
     beaten, noted = _ruled_out(links, numbering.many_to_one), (link_notes(links).fillna("") != "").any(axis=1)
-    links.loc[beaten, ["probability", "decision", "why"]] = [0.0, REJECTED, "you confirmed a rival"]
+    links["probability"] = links["probability"].mask(links["decision"] == REVIEW, _relearned(links))
+    links = overwritten(links, beaten, probability=0.0, decision=REJECTED, why="you confirmed a rival")
     links = under_verdicts(links[~beaten | noted])
     links = links.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
     links["rivals"] = rivals_of(links, links["decision"] == REVIEW, numbering.many_to_one)
@@ -173,14 +184,15 @@ def _updated_people(result: Result) -> Result:
     verdicts = checked_verdicts(links, numbering, result.source)
     members, persons = result.members.reset_index(drop=True), pd.factorize(groups_of(links, numbering))[0]
     before = members["person"]
-    ids = person_ids(members["list"] + "\t" + members["id"], persons, before, before)
+    ids = person_ids(members["list"] + "\t" + members["id"] + "\t" + account_of(members), persons, before, before)
     members = people.members_table(
         members.assign(person=ids.array.take(persons)), persons, numbering.evidence, verdicts
     )
     moves = people.regrouping_changes(members, before, before)
 
     noted = (link_notes(links).fillna("") != "").any(axis=1)
-    links = links[_still_open(links, numbering, persons) | (links["verdict"] != "") | noted]
+    stays = _still_open(links, numbering, persons) | (links["verdict"] != "") | noted
+    links = links.assign(probability=_relearned(links))[stays]
     links = links[links[list(ENDS)].min(axis=1) >= 0].sort_values(
         "verdict", key=lambda words: words == "", kind="stable"
     )

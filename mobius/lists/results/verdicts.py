@@ -1,5 +1,6 @@
 """A reviewer's verdicts: reading them as typed, and finding those that contradict each other."""
 
+import re
 from collections.abc import Callable
 
 import pandas as pd
@@ -22,14 +23,14 @@ _MEANINGS = {word: verdict for verdict, words in _SPELLINGS.items() for word in 
 
 def written_verdicts(table: pd.DataFrame) -> pd.Series:
     """Each row's verdict as yes, no, unsure or blank, or else as it was written."""
-    return _words(table["verdict"]).str.replace(r"([a-z])[.!]$", r"\1", regex=True).replace(_MEANINGS)
+    return _words(table["verdict"], _MEANINGS)
 
 
 def edited_decisions(table: pd.DataFrame) -> pd.Series:
     """The rows in which a reviewer wrote over the decision, taking it for the verdict."""
     if "decision" not in table:
         return pd.Series(False, table.index)
-    return ~_words(table["decision"]).isin([*DECISIONS, ""])
+    return ~_words(table["decision"], {}).isin([*DECISIONS, ""])
 
 
 def understood_verdicts(table: pd.DataFrame, source: str) -> pd.Series:
@@ -82,5 +83,7 @@ def refuse_contradictions(links: pd.DataFrame, source: str, called: Callable[[in
         raise MobiusError(f"{source} has verdicts that contradict each other: {named}. Change one in each group.")
 
 
-def _words(column: pd.Series) -> pd.Series:
-    return text_of(column).str.lower().str.replace("[\\s\u00a0\ufe0f]+", "", regex=True)
+def _words(column: pd.Series, meanings: dict[str, str]) -> pd.Series:
+    codes, typed = text_of(column).factorize()
+    words = [re.sub(r"(?<=[a-z])[.!]$", "", re.sub("[\\s\ufe0f]+", "", text.lower())) for text in typed]
+    return pd.Series(pd.array([meanings.get(word, word) for word in words], "str").take(codes), column.index)

@@ -15,12 +15,12 @@ def test_the_demo_runs_the_chain_in_its_own_folder(mobius, monkeypatch):
     monkeypatch.setenv("MOBIUS_DB", str(Path("mine.db").resolve()))
     output = mobius("demo", "--people", 150).stdout
     commands = [line.split()[4] for line in output.splitlines() if line.startswith("$ mobius ")]
-    assert commands == ["crawl", "crawl", "crawl", "stats", "dataset", "train", "evaluate", "score", "match"]
+    assert " ".join(commands) == "crawl crawl crawl stats dataset train evaluate score match resolve"
     assert "invented" in output
     assert {path.name for path in Path().iterdir()} == {"mine.db", "mobius-demo"}
     assert Path("mine.db").read_text() == "the user's own"
     left = {path.name for path in Path("mobius-demo").iterdir()}
-    assert left >= {"mobius.db", "links.csv", "old-members.xlsx", "new-members.xlsx", "matches.xlsx", "report"}
+    assert left >= {"mobius.db", "links.csv", "old-members.xlsx", "new-members.xlsx", "people.xlsx", "report"}
     with closing(sqlite3.connect("mobius-demo/mobius.db")) as connection:
         assert 135 <= connection.execute("SELECT COUNT(DISTINCT identity) FROM accounts").fetchone()[0] <= 160
     with own_folder(Path("mobius-demo"), None) as folder:

@@ -15,10 +15,12 @@ from mobius.lists.results import read_result
 from mobius.tables import read_table, write_table
 
 LISTS = {
-    "forum.csv": "id,username,name\n007,zorblat,Zora Blatwick\n008,tovrik,Tovi Rikkanen\n009,okapi9,Oka Pirelle\n010,,\n",
+    "forum.csv": "id,username,name\n007,zorblat,Zora Blatwick\n008,tovrik,Tovi Rikkanen\n"
+    "009,okapi9,Oka Pirelle\n010,,\n",
     "chat.csv": "id,handle,email\na,zorblat,zora.blatwick@mail.example\nb,tov_rik,tovi.rikkanen@mail.example\n"
     "c,wendlecrane,wc@mail.example\n",
-    "club.csv": "Full name,Email,Town\nZora Blatwick,zora.blatwick@mail.example,Ashby\nQuen Bysshe,qb@post.example,Fenn\n",
+    "club.csv": "Full name,Email,Town\nZora Blatwick,zora.blatwick@mail.example,Ashby\n"
+    "Quen Bysshe,qb@post.example,Fenn\n",
 }
 ZORA = {"007", "a", "Zora Blatwick <zora.blatwick@mail.example>"}
 

@@ -132,7 +132,7 @@ def test_the_id_of_a_membership_is_not_the_id_of_a_member():
 
 def test_ids_that_disagree_are_not_guessed():
     frame = pd.DataFrame({"user id": [1, 1, 2], "member id": [1, 2, 2], "login": ["zorblat", "tovrik", "okapi9"]})
-    with pytest.raises(MobiusError, match="'user id', 'member id'. Name one with --id"):
+    with pytest.raises(MobiusError, match=r"'user id', 'member id'\. Name one with --id"):
         members(frame)
 
 
