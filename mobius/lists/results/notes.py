@@ -53,7 +53,7 @@ def pair_positions(wanted: pd.DataFrame, among: pd.DataFrame) -> Numbers:
     ends = [np.sort(pairs[["first", "second"]].to_numpy(np.int64), axis=1) for pairs in (wanted, among)]
     keys = [pairs[:, 0] << 32 | pairs[:, 1] for pairs in ends]
     distinct, first = np.unique(keys[1], return_index=True)
-    return np.append(first, -1).take(pd.Index(distinct).get_indexer(pd.Index(keys[0])))
+    return np.asarray(np.append(first, -1)[pd.Index(distinct).get_indexer(pd.Index(keys[0]))])
 
 
 class Guard:
