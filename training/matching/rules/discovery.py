@@ -19,6 +19,7 @@ ALWAYS_FREE = 0.01  # the least share of links supposed to follow no rule
 # Shares of the true links. A list has house rules if one explains NOVEL beyond what common habits do, or if rules that
 # each explain UNIFORM with the very same punctuation add up to DOMINANT. Then any that explains MINOR counts too.
 NOVEL, UNIFORM, DOMINANT, MINOR = 0.12, 0.15, 0.65, 0.03
+STRICT = 0.75  # of its logins, those that must be punctuated alike for a common habit to be called a rule
 PAIR_COLUMNS = {"first": int, "second": int, "weight": float, "rule": int, "why": str}
 
 
@@ -92,7 +93,8 @@ def _adopted(found: list[Applied], sure: Positions, explained: Positions) -> lis
     enforced = found[0].scope.from_names and uniform[uniform >= UNIFORM].sum() >= DOMINANT
     if novel.max() / total < NOVEL and not enforced:
         return []
-    return [(rule, share) for rule, share in zip(found, shares.tolist(), strict=True) if share >= MINOR]
+    kept = (novel >= MINOR * total) | ((shares >= MINOR) & (uniform >= STRICT * shares))
+    return [(found[at], float(shares[at])) for at in np.flatnonzero(kept)]
 
 
 def _found(scope: Scope, lists: Positions, sure: tuple[Positions, Positions], confirmed: Positions) -> list[Applied]:

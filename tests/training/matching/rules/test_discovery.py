@@ -192,6 +192,12 @@ def test_a_rule_is_found_among_any_number_of_lists(lists):
     assert len(linked(evidence)) == SIZE * (2 if lists[2] else 1)
 
 
+def test_one_person_may_have_a_login_by_each_rule():
+    names = invented()[0][:SIZE]
+    logins = issued(five_and_two, names) + issued(lambda g, s: f"{g[:3]}.{s[:4]}", names)
+    assert len(find_rules(*tables(names, logins)).sentences) == 2
+
+
 def test_the_order_of_rows_changes_nothing():
     names = invented()[0]
     values, lists, examples = tables(names, issued(five_and_two, names))
