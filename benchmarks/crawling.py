@@ -5,15 +5,16 @@ import sys
 import threading
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import get_args
 
 from aiohttp import web
 
 from benchmarks.harness import Command, Peer, Row, inputs, mobius
 from labeling.sites import profile_url
 from mobius.demo.serving import serving
-from mobius.demo.stand_ins import HomePages, home_page
-from mobius.demo.town import MARKUPS
+from mobius.demo.stand_ins import HomePages, Markup, home_page
 
+MARKUPS = get_args(Markup)
 POSTS = "".join(
     f'<article><h2><a href="/posts/{number}">Post {number}</a></h2><p>{"A few words of it. " * 20}</p></article>'
     for number in range(40)

@@ -25,6 +25,10 @@ class UnreadableError(PageError):
     """The reply is not what the service's contract promises."""
 
 
+class NotAPageError(UnreadableError):
+    """The reply is empty, or a file of another kind."""
+
+
 class GoneError(PageError):
     """The server says that the page does not exist."""
 

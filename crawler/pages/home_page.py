@@ -12,6 +12,7 @@ from crawler.pages.phrases import PHRASES
 from crawler.urls import host_of, web_address
 from labeling.sites import Account, page_key, read_value
 
+MOST_OUTWARD_LINKS = 5_000
 _ABOUT = [re.compile(names) for names in PHRASES["links"]["about"]]
 
 
@@ -39,13 +40,14 @@ def read(page: HtmlResponse, url: str, own: Account | None = None) -> HomePage:
     named = _accounts(values)
     values = [value for value in values if value not in named or not plain_links.is_template_account(named[value])]
     known = {named[value] for value in values if value in named}
-    if not known:
-        outages.refuse_notice(page)
+    is_marked = bool(known)
     known |= {own} if own else set()
     inferred = []
     if not others and _links_to_profiles(set(found.outward) - marked.union(more)):
         inferred = plain_links.owner_links(page.selector.root, known)
         known |= set(_accounts(inferred).values())
+    if not is_marked:  # on a page with profile links, "try again later" is more likely a contact form's
+        outages.refuse_notice(page, only_headings=bool(inferred))
     for value, account in _accounts(_creators(found)).items():
         if account.site not in {one.site for one in known} and not plain_links.is_template_account(account):
             inferred.append(value)
@@ -79,7 +81,7 @@ def _accounts(values: list[Value]) -> dict[Value, Account]:
 
 def _links_to_profiles(urls: set[str]) -> bool:
     """Whether building the page's tree can add anything."""
-    return any("/@" in url or isinstance(read_value(url), Account) for url in urls)
+    return len(urls) <= MOST_OUTWARD_LINKS and any("/@" in url or isinstance(read_value(url), Account) for url in urls)
 
 
 def _creators(found: markup.Markup) -> list[Value]:

@@ -36,13 +36,14 @@ def field_values(field: dict[str, Any]) -> list[Value] | None:
     root = Selector(field.get("value") or "", type="html").root
     text = _CUSTOM_EMOJI.sub("", "".join(root.itertext())).strip()
     links = [a for a in root.iter("a") if a.get("href") and "hashtag" not in a.get("class", "").split()]
+    hint = site if site == "mastodon" else ""  # an address tells its own site, unless any host can run that
     if field.get("verified_at") and len(links) == 1:
-        return [Value(site, links[0].get("href"), verified=True)]
+        return [Value(hint, links[0].get("href"), verified=True)]
     if not is_own:
         return None if links else []
     mentions = [a for a in links if "mention" in a.get("class", "").split()]
     if urls := [a.get("href") for a in links if a not in mentions]:
-        return [Value(site, url) for url in urls]
+        return [Value(hint, url) for url in urls]
     if mentions and site in ("", "mastodon"):  # under another site's name, the server took a handle for a mention
         is_alone = text.startswith("@") and " " not in text
         return [Value("mastodon", mentions[0].get("href"))] if is_alone and _names_an_alt(field) else None

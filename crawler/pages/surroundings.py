@@ -23,14 +23,15 @@ def plain(text: str) -> str:
 
 def text_of(element: Element) -> str:
     """The start of an element's visible text."""
-    return plain(" ".join(islice(_texts(element), 2 * NEARBY)))
+    return plain(" ".join(islice(visible_texts(element), 2 * NEARBY)))
 
 
-def _texts(element: Element) -> Iterator[str]:
+def visible_texts(element: Element) -> Iterator[str]:
+    """The start of each piece of text that a browser would show."""
     if isinstance(element.tag, str) and element.tag not in UNSEEN:
         yield (element.text or "")[:2_000]
         for child in element:
-            yield from _texts(child)
+            yield from visible_texts(child)
             yield (child.tail or "")[:2_000]
 
 

@@ -4,31 +4,23 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
-from crawler.items import Member, Page, Visit
-from crawler.page_errors import DisallowedError, GoneError, LoginError, PageError, RefusalError, UnreadableError
+from crawler.items import Page, Visit
+from crawler.page_errors import GoneError, PageError, RefusalError, UnreadableError
 from crawler.scheduling.listing_source import ListingSource
-from crawler.scheduling.source_spider import MOST_VALUES, Job, parsing
+from crawler.scheduling.member_reader import FAULTS_IN_A_ROW, LimitError, MemberReader
+from crawler.scheduling.source_spider import Job, parsing
 from db.stores.crawl_state import Pass
 from db.tables.schema import now
-from labeling.intake.crawled import Profile
-from labeling.sites import Account, Dropped
-
-FAULTS_IN_A_ROW = 5
+from labeling.sites import Dropped
 
 
-class _LimitError(Exception):
-    pass
-
-
-class ListingPass:
+class ListingPass(MemberReader):
     """One run's work on one listing."""
 
     def __init__(self, spider: ListingSource, seed: str) -> None:
-        self.spider, self.seed, self.summary = spider, seed, spider.summary
-        self.url = seed  # of the latest request
+        super().__init__(spider, seed)
         self.prepared = False
         self.met: set[int] = set()  # hashes of the pages and cursors so far
-        self.reached: set[Account | Dropped] = set()  # in a capped listing; the latest are not stored yet
         self.largest_page, self.met_short_page = 0, False
 
     async def visits(self) -> Job:
@@ -48,7 +40,7 @@ class ListingPass:
                 fresh = Pass(now(), self.spider.first_cursor, held_since=earlier.held_since if earlier else None)
                 async for visit in self._continue(fresh, retry=()):
                     yield visit
-        except _LimitError:
+        except LimitError:
             self.summary.reached_limit = True
 
     async def _continue(self, progress: Pass, retry: Iterable[str]) -> Job:
@@ -65,7 +57,7 @@ class ListingPass:
                     async for visit in self._take(page, cursor, self.progress.cursor):
                         yield visit
         except PageError as error:
-            self._lose(error)
+            self.lose(error)
 
     async def _onward(self) -> Job:
         """A failed page is stepped over only once a later one succeeds: until then the server may just be down."""
@@ -85,7 +77,7 @@ class ListingPass:
 
     async def _fetch(self, cursor: str) -> Page | None:
         """A page, or None if it is lost. A refusal, or a listing that is not there, ends the walk."""
-        self._spend_page()
+        self.spend_page()
         request = self.spider.page_request(self.seed, cursor)
         self.url = request.url
         if not self.prepared:
@@ -101,7 +93,7 @@ class ListingPass:
                 return Page(None, cut_off=True)
             if isinstance(error, RefusalError | GoneError):
                 raise
-            self._lose(error)
+            self.lose(error)
             self.spider.pages_left += 1  # or a small --limit would never get past it
             return None
         self.summary.pages += 1
@@ -135,29 +127,36 @@ class ListingPass:
                 listed.append(member)
         if page.cut_off and self.spider.capped:
             # Absence from a listing that is cut off proves nothing, so those whom it once held are visited instead.
-            elsewhere |= self._absentees(self.progress.started_at)
+            elsewhere |= self.absentees(self.progress.started_at)
         if elsewhere:
-            yield Visit(self._profiles(listed), listing=self.seed, progress=self.progress)
+            yield Visit(self.profiles(listed), listing=self.seed, progress=self.progress)
             listed = []
-            async for visit in self._own_pages(elsewhere):
+            async for visit in self.own_pages(elsewhere, self.progress.started_at):
                 yield visit
         lost = tuple(other for other in self.progress.lost if other != cursor) + (() if self.complete else (cursor,))
         whole = self.progress.whole and self.complete and not page.cut_off
-        profiles, held_since, absent_before = self._profiles(listed), self.progress.held_since, None
+        after = replace(self.progress, cursor=following, lost=lost, whole=whole)
         if following is None and whole:
-            yield Visit(profiles, listing=self.seed, progress=self.progress, urgent=True)
-            profiles = []
-            if self._ends_surely(page):
-                absent_before, held_since = self.progress.started_at, None
-            else:
-                if held_since:  # those who are missing for the second time, unless their own profiles say otherwise
-                    async for visit in self._own_pages(self._absentees(held_since), needed=False):
-                        yield visit
-                    yield Visit(urgent=True)
-                absent_before = held_since if self.complete else None
-                held_since = self.progress.started_at if self._hold_back(absent_before, cursor) else None
-        self.progress = replace(self.progress, cursor=following, lost=lost, whole=whole, held_since=held_since)
-        yield Visit(profiles, listing=self.seed, progress=self.progress, absent_before=absent_before)
+            yield Visit(self.profiles(listed), listing=self.seed, progress=self.progress, urgent=True)
+            async for visit in self._conclude(after, page, cursor):
+                yield visit
+        else:
+            self.progress = after
+            yield Visit(self.profiles(listed), listing=self.seed, progress=after)
+
+    async def _conclude(self, ended: Pass, last: Page, cursor: str) -> Job:
+        """End a whole pass. If it may have met an outage, only those whom an earlier pass missed too are retracted."""
+        absent_before: datetime | None = ended.started_at
+        holds_back = False
+        if not self._ends_surely(last):
+            if ended.held_since:  # their own profiles have the last word
+                async for visit in self.own_pages(self.absentees(ended.held_since), ended.started_at, needed=False):
+                    yield visit
+                yield Visit(urgent=True)
+            absent_before = ended.held_since if self.complete else None
+            holds_back = self._hold_back(absent_before, cursor)
+        self.progress = replace(ended, held_since=ended.started_at if holds_back else None)
+        yield Visit(listing=self.seed, progress=self.progress, absent_before=absent_before)
 
     def _ends_surely(self, last: Page) -> bool:
         """Whether absence is good evidence. An empty page after a full one may be an outage, as may mass absence."""
@@ -175,68 +174,3 @@ class ListingPass:
         if is_empty := cursor == self.spider.first_cursor and not self.largest_page:
             self.summary.skipped["empty listing"] += 1
         return bool(held) or is_empty
-
-    def _absentees(self, since: datetime) -> dict[str, tuple[Account, Member]]:
-        """The members not found since a moment, whose own profiles can be asked for."""
-        return {
-            address: (account, Member(account, address, profile=request))
-            for address, account in self.spider.store.absentees(self.seed, since).items()
-            if account not in self.reached
-            and (request := self.spider.profile_request(account.username, address, self.seed))
-        }
-
-    async def _own_pages(self, members: dict[str, tuple[Account, Member]], needed: bool = True) -> Job:
-        """Read the profiles that this pass has not read yet. Unless they are `needed`, a server may lack the route."""
-        self.spider.pages_left += 1  # or a small --limit would be spent on the way to them
-        forgotten = self.spider.store.forgotten(Profile(url, (), account) for url, (account, _) in members.items())
-        self.summary.skipped.update(["forgotten"] * len(forgotten))
-        due, _ = self.spider.store.due([url for url in members if url not in forgotten], self.progress.started_at)
-        refusals = 0
-        for address in due:
-            try:
-                yield Visit(self._profiles([await self._own_page(members[address][1])]), page=address)
-                refusals = 0
-            except PageError as error:
-                if isinstance(error, LoginError) and not needed:
-                    return
-                refusals += isinstance(error, RefusalError) or not needed
-                if refusals >= FAULTS_IN_A_ROW:
-                    raise
-                self._lose(error)
-                self.complete = False
-                yield Visit(page=address, read=False)
-
-    async def _own_page(self, member: Member) -> Member:
-        assert member.profile
-        self._spend_page()
-        self.url = member.profile.url
-        try:
-            response = await self.spider.download(member.profile)
-        except (DisallowedError, GoneError) as error:
-            if error.redirected:  # as to a page of maintenance
-                raise PageError(f"redirect to a page that is {error.reason}") from error
-            return replace(member, opt_out=error.reason)
-        with parsing():
-            member = self.spider.read_profile(response, member, self.seed)
-        self.summary.pages += 1
-        return member
-
-    def _profiles(self, members: Iterable[Member]) -> list[Profile]:
-        profiles = []
-        for member in {(member.account, member.address): member for member in members}.values():
-            if isinstance(member.account, Dropped):
-                self.summary.skipped[f"member left out: {member.account.reason}"] += 1
-                continue
-            if opt_out := member.opt_out or ("too many links" if len(member.values) > MOST_VALUES else None):
-                self.summary.skipped[opt_out] += 1
-            profiles.append(Profile(member.address, () if opt_out else member.values, member.account, self.seed))
-        self.summary.profiles += len(profiles)
-        return profiles
-
-    def _lose(self, error: PageError) -> None:
-        self.spider.lose(error, error.address or self.url)
-
-    def _spend_page(self) -> None:
-        if self.spider.pages_left < 1:
-            raise _LimitError
-        self.spider.pages_left -= 1

@@ -14,7 +14,7 @@ from scrapy.http import HtmlResponse, Response
 
 from crawler.crawl_options import Options
 from crawler.items import Visit
-from crawler.page_errors import GoneError, LoginError, PageError, UnreadableError
+from crawler.page_errors import GoneError, LoginError, NotAPageError, PageError, UnreadableError
 from crawler.settings import CRAWL_SETTINGS
 from crawler.state.crawl_store import Store
 from crawler.state.crawl_summary import Summary
@@ -190,5 +190,5 @@ def parsing() -> Iterator[None]:
 def as_html(response: Response) -> HtmlResponse:
     """The reply, if it is a web page."""
     if not isinstance(response, HtmlResponse) or not response.body.strip():
-        raise UnreadableError("not a web page")
+        raise NotAPageError("not a web page")
     return response

@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.http import HtmlResponse
 
 from crawler.items import Doubt, Value, Visit
-from crawler.page_errors import DisallowedError, GoneError, LoginError, OtherShardError, PageError
+from crawler.page_errors import DisallowedError, GoneError, LoginError, NotAPageError, OtherShardError, PageError
 from crawler.pages import home_page, outages
 from crawler.politeness.noindex import says_noindex
 from crawler.politeness.rate_limit import CONCURRENCY_WITHOUT_DELAY
@@ -81,7 +81,7 @@ class WebsitesSpider(SourceSpider):
             may_be_notice = not page.accounts and bool(response.xpath("//title"))
             return Visit([owner], page=url, doubt=Doubt.IF_ALL_LOST if may_be_notice else Doubt.NEVER)
         if not page.accounts and (about := home_page.about_page(response, url)):
-            with suppress(DisallowedError, GoneError, LoginError, OtherShardError):
+            with suppress(DisallowedError, GoneError, LoginError, NotAPageError, OtherShardError):
                 further, more = await self.read(about, owner)
                 if host_of(further.url) == host_of(about) and not says_noindex(further, more.meta):
                     response, page = further, more._replace(values=page.values + more.values)

@@ -139,6 +139,3 @@ def _guarded(links: pd.DataFrame, links_back: dict[int, list[frozenset[int]]]) -
     }
     lost = [link[1] in disputes and link not in kept for link in zip(owner_ids, target_ids, strict=True)]
     return links["target_id"].isin(shared).to_numpy(), np.array(lost)
-
-
-judge = assess_links

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from mobius.demo.serving import StandIn
 
-Markup = Literal["rel-me", "h-card", "json-ld"]
+Markup = Literal["rel-me", "h-card", "json-ld", "icons"]
 
 
 @dataclass
@@ -22,9 +22,10 @@ class Resident:
 
 
 def home_page(name: str, urls: list[str], markup: Markup = "rel-me", head: str = "") -> str:
-    """A small personal page that claims the URLs in one of the three ways, beside a link that it does not claim."""
-    mark = {"rel-me": 'rel="me noopener"', "h-card": 'class="u-url"', "json-ld": ""}[markup]
-    links = "".join(f'<li><a {mark} href="{escape(url)}">{escape(url)}</a></li>' for url in urls)
+    """A small personal page that claims the URLs in one of four ways, beside a link that it does not claim."""
+    mark = {"rel-me": 'rel="me noopener"', "h-card": 'class="u-url"'}.get(markup, "")
+    icon = '<svg viewBox="0 0 8 8"><path d="M0 0h8v8z"/></svg>' if markup == "icons" else ""
+    links = "".join(f'<li><a {mark} href="{escape(url)}">{icon or escape(url)}</a></li>' for url in urls)
     card = f'<a class="p-name u-url" href="">{escape(name)}</a><ul>{links}</ul>'
     if markup == "json-ld":
         person = {"@context": "https://schema.org", "@type": "Person", "name": name, "sameAs": urls}

@@ -118,9 +118,9 @@ def residents(count):
 def stand_in(source, people):
     """The stand-in that a spider reads, with these residents."""
     if source == "websites":
-        markups = ["rel-me", "h-card", "json-ld"]
+        markups = ["rel-me", "h-card", "json-ld", "icons"]
         pages = {
-            f"/{one.name}": home_page(one.name, [*one.links.values()], markups[n % 3]) for n, one in enumerate(people)
+            f"/{one.name}": home_page(one.name, [*one.links.values()], markups[n % 4]) for n, one in enumerate(people)
         }
         return HomePages(pages)
     return {"mastodon": Mastodon, "forem": Forem, "github": GitHub, "discourse": Discourse, "directory": PhpBB}[source](
