@@ -8,9 +8,10 @@ they are rarer, the weights are raised.
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from training.matching.rivals import Graph, link_odds
+from training.matching.rivals import WITHIN, Graph, link_odds
 
 Floats = NDArray[np.float64]
 REFITS, QUICK_ROUNDS, ROUNDS = 5, 12, 40
@@ -19,8 +20,10 @@ REFITS, QUICK_ROUNDS, ROUNDS = 5, 12, 40
 LOWEST, HIGHEST = -3.0, 4.0
 MOST_RAISED = 2.0
 PRIOR_PRECISION = np.diag([30.0, 3.0])  # of the belief that the slope and the intercept need no correction
-# Even so, real lists hold relatives and namesakes that no model expects. Chosen on validation identities.
-TEMPERING = 0.73
+# Even so, real lists hold relatives and namesakes that no model expects. So favourable odds are raised to a
+# power, which was chosen on validation identities. A house rule's weights are counted, and need none; nor do names
+# within one list, whose weights are never raised.
+TEMPERING, NAMED_TEMPERING = 0.73, 0.85
 USUALLY_UNEQUAL = 0.15  # at least this share of the links between ordinary lists has no value in common
 
 
@@ -48,21 +51,24 @@ def fitted_correction(graph: Graph, weights: Floats, equal: NDArray[np.bool_]) -
     """Fit it before verdicts apply: a reviewer settles the doubtful links, without which the rest looks worse."""
     correction = Correction(float(np.log(graph.lists[:, :2].max(initial=1))))
     stated = weights * np.log(2) - correction.level
-    near = (stated > LOWEST) & (stated < HIGHEST)
-    for _ in range(REFITS):
+    across = graph.lists[graph.kinds, 3] != WITHIN  # within a list, a better partner does not show that a pair is false
+    near = (stated > LOWEST) & (stated < HIGHEST) & across
+    for _ in range(REFITS if across.any() else 0):
         odds, links = link_odds(graph, correction.log_ratios(weights, equal), QUICK_ROUNDS)
         chances = odds / (1 + odds)
         base_rates = np.log(links / graph.lists[:, :2].prod(axis=1).clip(1)) + correction.level
         line = _refitted(np.array(correction[1:3]), stated[near], chances[near], base_rates[graph.kinds[near]])
-        unequal = (chances[~equal].sum() + 1) / (chances.sum() + 1) / USUALLY_UNEQUAL
+        unequal = (chances[across & ~equal].sum() + 1) / (chances[across].sum() + 1) / USUALLY_UNEQUAL
         correction = Correction(correction.level, line[0], line[1], min(float(np.log(unequal)), 0))
     return correction
 
 
-def probabilities(graph: Graph, log_ratios: Floats, ruled: NDArray[np.bool_], rounds: int = ROUNDS) -> Floats:
-    """The chance that each pair is a link. The weight of a `ruled` pair is counted from the lists, and not tempered."""
+def probabilities(graph: Graph, log_ratios: Floats, links: pd.DataFrame, rounds: int = ROUNDS) -> Floats:
+    """The chance that each pair is a link. `links` says whether it is `named`, and gives its `rule`."""
     odds, _ = link_odds(graph, log_ratios, rounds)
-    odds = np.where(ruled, odds, np.minimum(odds, odds**TEMPERING))
+    named, within = links["named"].to_numpy(), graph.lists[graph.kinds, 3] == WITHIN
+    power = np.select([(links["rule"].to_numpy() >= 0) | (named & within), named], [1, NAMED_TEMPERING], TEMPERING)
+    odds = np.minimum(odds, odds**power)
     return odds / (1 + odds)
 
 

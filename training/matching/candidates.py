@@ -30,6 +30,7 @@ class Candidates:
 
     weight    in bits
     equal     they have a value in common
+    named     one of them has a personal name
     offered   they are shown however unlikely: they alone hold one username or address, or a reviewer was unsure
     verdict   what is known of them, or ""
     rule      the house rule that connects them, or -1; `rule_why` says it in words
@@ -44,7 +45,7 @@ class Candidates:
         """What a reviewer's verdicts on like evidence add to each pair's natural log ratio."""
         shifts, answered = np.zeros(len(log_ratios)), self.pairs["verdict"].isin(["yes", "no"]).to_numpy()
         if answered.any():
-            chances = probabilities(graph, log_ratios, self.pairs["rule"].to_numpy() >= 0)
+            chances = probabilities(graph, log_ratios, self.pairs)
             doubtful = answered | ((chances > PLAUSIBLE / 10) & (chances < 1 - PLAUSIBLE / 100))
             links = self.pairs[doubtful].assign(probability=chances[doubtful])
             links["pattern"] = explained(self.evidence, self.fields, links)["pattern"].array
@@ -92,7 +93,9 @@ def candidates(
     verdict = verdicts.reindex(keys[kept], fill_value="").array
     pairs = pd.DataFrame({"first": first[kept], "second": second[kept], "weight": weights[kept], "verdict": verdict})
     pairs = pairs.assign(equal=np.isin(keys[kept], equal), offered=offered[kept] | (verdict == "unsure"))
-    return Candidates(fields, evidence, *with_rules(pairs, fields, evidence, workers, records.values["value"]))
+    pairs, rules = with_rules(pairs, fields, evidence, workers, records.values["value"])
+    named = np.bincount(fields.member[fields.field == NAME], minlength=len(fields.lists)) > 0
+    return Candidates(fields, evidence, pairs.assign(named=named[pairs["first"]] | named[pairs["second"]]), rules)
 
 
 def _verdicts(fields: Fields, known: pd.DataFrame | None) -> "pd.Series[str]":

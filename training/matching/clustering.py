@@ -51,9 +51,7 @@ def resolve(
         links = _between_persons(found, links[~_joins(links, refused, persons)], persons, changed, workers)
         log_ratios = correction.log_ratios(links["weight"].to_numpy(), links["equal"].to_numpy())
         log_ratios += links["shift"].to_numpy()
-        links["probability"] = probabilities(
-            _graph(found, links, persons), log_ratios, links["rule"].to_numpy() >= 0, QUICK_ROUNDS
-        )
+        links["probability"] = probabilities(_graph(found, links, persons), log_ratios, links, QUICK_ROUNDS)
         sizes, merges = np.bincount(persons, minlength=len(persons)), links[:0]
         while merges.empty and stage < len(THRESHOLDS) and number < MOST_ROUNDS:
             merges = links[links["probability"] >= THRESHOLDS[stage]]

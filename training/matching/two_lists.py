@@ -48,9 +48,7 @@ def match(
         settled = pd.concat([settled, more[_best(more, ends)]])
     is_open = (pairs["verdict"] != "no").to_numpy() & ~_taken(pairs, settled, ends)
     graph = Graph.between(first[is_open], second[is_open], sizes, len(settled), many_to_one)
-    links = pairs[is_open].assign(
-        probability=probabilities(graph, log_ratios[is_open], pairs["rule"].to_numpy()[is_open] >= 0)
-    )
+    links = pairs[is_open].assign(probability=probabilities(graph, log_ratios[is_open], pairs[is_open]))
     links = _decided(links[(links["probability"] >= PLAUSIBLE) | links["offered"]], precision, ends)
 
     persons = np.arange(len(records.lists))
