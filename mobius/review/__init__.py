@@ -1,0 +1,1 @@
+"""Answering the open questions of a result in a browser."""
