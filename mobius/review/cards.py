@@ -1,23 +1,18 @@
 """What the page shows of a question: one member, its candidates, and the evidence on each."""
 
-import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mobius.lists.members.roles import FIELDS
+from mobius.lists.results import Result
 from mobius.lists.results.link_rows import LONG_SHOT, SIDES, bands
+from mobius.review.clauses import sided_clauses
 from mobius.review.session import Session
 
 MOST_CANDIDATES = 9  # one for each digit key
-FIELDS = ("username", "name", "email")
-
-_AGAINST = re.compile(
-    r"different (?!addresses)|nothing in common|only initials|one has |one adds |.* (?:is a common name|is short enough"
-    r"|identifies nobody|differently numbered|is a serial number)"
-)
-_NEUTRAL = re.compile(r"different addresses$|nothing to compare|accepted earlier|you ")
-_FIELD = re.compile(r"(?:usernames|address): ")
+MOST_OTHERS = 3
 
 
 def next_question(session: Session) -> dict[str, Any] | None:
@@ -37,8 +32,9 @@ def next_question(session: Session) -> dict[str, Any] | None:
             card(link, f"{other}_")
             | findings(link)
             | {"link": session.saved.keys[label], "rivals": _rivals(links, link, other)}
+            | {"also": _also(session.result, link["first" if other == "left" else "second"])}
         )
-    return {"member": card(link, f"{own}_"), "candidates": candidates}
+    return {"member": card(link, f"{own}_") | {"also": _also(session.result, member)}, "candidates": candidates}
 
 
 def progress(session: Session) -> dict[str, Any]:
@@ -65,20 +61,16 @@ def card(row: dict[Any, Any], prefix: str) -> dict[str, Any]:
 def findings(row: dict[Any, Any]) -> dict[str, Any]:
     """A link's probability, and its `why` cut into clauses that each speak for it, against it or neither."""
     probability = None if pd.isna(row["probability"]) else float(row["probability"])
-    return {"probability": probability, "evidence": evidence(_text(row["why"]))}
+    return {"probability": probability, "evidence": sided_clauses(_text(row["why"]))}
 
 
-def evidence(why: str) -> list[tuple[str, str]]:
-    clauses = []
-    for clause in filter(None, re.split(r"(?:; |, but )(?=[^`]*(?:`[^`]*`[^`]*)*$)", why[:2000])):
-        bare = _FIELD.sub("", clause, count=1)
-        if clause.startswith("against: "):
-            clauses.append(("against", clause.removeprefix("against: ")))
-        else:
-            clauses.append(
-                ("neutral" if _NEUTRAL.match(bare) else "against" if _AGAINST.match(bare) else "for", clause)
-            )
-    return sorted(clauses, key=lambda clause: ("for", "against", "neutral").index(clause[0]))
+def _also(result: Result, member: int) -> list[dict[str, Any]]:
+    """In a result of `resolve`, the other accounts of this member's person."""
+    if result.members is None or result.numbering is None:
+        return []
+    persons = result.numbering.persons
+    rows = [row for row in np.flatnonzero(persons == persons[member])[: MOST_OTHERS + 1] if row != member]
+    return [card(row, "") for row in result.members[["list", "id", *FIELDS]].take(rows).to_dict("records")]
 
 
 def _rivals(links: pd.DataFrame, link: dict[Any, Any], side: str) -> list[dict[str, Any]]:
@@ -93,5 +85,5 @@ def _rivals(links: pd.DataFrame, link: dict[Any, Any], side: str) -> list[dict[s
     ]
 
 
-def _text(cell: object) -> str:
-    return "" if pd.isna(cell) else str(cell)  # type: ignore[call-overload]
+def _text(cell: Any) -> str:
+    return "" if pd.isna(cell) else str(cell)

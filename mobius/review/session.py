@@ -33,6 +33,7 @@ class Session:
         self.steps: list[Step] = []
         self.notice = ""
         self._given: dict[str, str] = {}
+        self._updated: Result | None = None
         self._read(path)
         if self._is_behind:
             self.up_to_date()  # raises if the verdicts so far contradict each other
@@ -108,7 +109,7 @@ class Session:
 
     def _show(self, result: Result, open_links: pd.DataFrame) -> None:
         self.result, self.open_links = result, open_links.dropna(subset="first")
-        self._updated: Result | None = None
+        self._updated = None
 
     def _set(self, verdicts: Verdicts) -> None:
         rows = self.saved.keys[self.saved.keys.isin(list(verdicts))].map(verdicts)

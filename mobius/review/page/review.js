@@ -114,20 +114,20 @@ function showQuestion({ member, candidates }, progress) {
   const fields = (card, others) => rows.map((k) => field(card.fields[k], others));
   const own = make("article", "card member");
   const compare = (others) =>
-    own.replaceChildren(origin(member), ...fields(member, others.flatMap(valuesOf)), make("div", ""), make("div", ""));
+    own.replaceChildren(origin(member), ...fields(member, others.flatMap(valuesOf)), also(member, others));
   compare(candidates);
   const cards = candidates.map((candidate, k) => {
     const choose = make("button", "primary", make("kbd", "", k + 1), " Same person");
     choose.ariaKeyShortcuts = k + 1;
     const card = make("article", "card candidate", origin(candidate, meter(candidate.probability)),
-      ...fields(candidate, valuesOf(member)), evidence(candidate), choose);
+      ...fields(candidate, valuesOf(member)), also(candidate, [member]), evidence(candidate), choose);
     choose.onclick = () => answer("yes", k);
     choose.onfocus = card.onmouseenter = () => compare([candidate]);
     choose.onblur = card.onmouseleave = () => compare(candidates);
     return card;
   });
   const hadFocus = $("cards").contains(document.activeElement);
-  $("cards").style.setProperty("--rows", rows.length + 3);
+  $("cards").style.setProperty("--rows", rows.length + 4);
   $("cards").style.setProperty("--columns", Math.min(cards.length, 3) + 1);
   $("cards").replaceChildren(own, ...cards);
   if (hadFocus) $("prompt").focus();
@@ -156,6 +156,11 @@ function field([name, value], others) {
   const kind = Object.hasOwn(HEADINGS, name) ? name : "";
   const heading = make("span", "heading", HEADINGS[kind] ?? name);
   return make("div", `field ${kind} ${value ? "" : "empty"}`, heading, ...marked(value, others));
+}
+
+function also({ also }, others) {
+  const lines = also.flatMap((account) => marked(account.label, others.flatMap(valuesOf)).slice(0, 1));
+  return make("div", "field also", ...(lines.length ? [make("span", "heading", "Also known as"), make("div", "", ...lines)] : []));
 }
 
 function evidence({ evidence = [], rivals = [] }) {

@@ -9,7 +9,7 @@ from mobius.lists.results import Result, write_result
 
 LINK = ["left_id", "right_id", "left_username", "right_username", "left_name", "right_name", "probability", "why"]
 MATCHES = [
-    ("a1", "b1", "zorblat", "zorblat77", "Zora Blatwick", "Zora B.", 0.6, "shares `zorblat`; one adds `77`"),
+    ("a1", "b1", "zorblat", "zorblat77", "Zora Blatwick", "Zora B.", 0.6, "shares `zorblat`; against: other years"),
     ("a1", "b2", "zorblat", "zblatwick", "Zora Blatwick", "Zeno Blatwick", 0.3, "the same surname"),
     ("a2", "b3", "tovrik", "tov_rik", "Tovi Rikkanen", "", 0.5, "the same but for punctuation or accents"),
     ("a3", "b4", "quenby", "quill", "Quen Bysshe", "Q", 0.4, "only initials or scattered letters agree"),

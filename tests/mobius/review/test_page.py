@@ -66,7 +66,7 @@ def test_answers_by_keyboard_outlast_undo_reloading_and_a_killed_server(page, re
     page.goto(address)
     expect(page.locator("#prompt")).to_have_text("Which of these is zorblat?")
     assert page.locator(".candidate .username mark").all_inner_texts() == ["zorblat", "blatwick"]
-    expect(page.locator(".candidate .against")).to_have_text("against: one adds 77")
+    expect(page.locator(".candidate .against")).to_have_text("against: other years")
     press(page, "2", then="tovrik")
     assert verdicts(path) == {"zblatwick": "yes"}
     press(page, "z", then="zorblat")

@@ -9,7 +9,7 @@ import pytest
 from db.errors import MobiusError
 from mobius.lists.results import read_result
 from mobius.review.actions import Actions
-from mobius.review.cards import evidence
+from mobius.review.clauses import sided_clauses
 from mobius.review.saved_result import LockedError
 from mobius.review.session import Session
 
@@ -194,12 +194,18 @@ def test_contradicting_verdicts_are_named_before_the_review_starts(matches):
 
 
 def test_evidence_is_sorted_into_for_and_against():
-    why = "different addresses; the same surname, but different given names; usernames: shares `a; b`; one adds `7`"
-    assert evidence(why + "; against: other years") == [
+    why = "different addresses; address: no word or number in common; the same surname, but different given names; "
+    assert sided_clauses(why + "usernames: shares `no; only` (common); against: other years; Email differs") == [
         ("for", "the same surname"),
-        ("for", "usernames: shares `a; b`"),
+        ("for", "usernames: shares `no; only` (common)"),
+        ("against", "address: no word or number in common"),
         ("against", "different given names"),
-        ("against", "one adds `7`"),
-        ("against", "other years"),
+        ("against", "usernames: other years"),
+        ("against", "Email differs"),
         ("neutral", "different addresses"),
     ]
+
+
+def test_a_question_of_resolve_shows_the_other_accounts_of_each_person(people):
+    question = opened(people()).run("state")["question"]
+    assert [account["label"] for account in question["member"]["also"]] == ["zorblat77"]
