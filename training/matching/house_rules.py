@@ -14,7 +14,7 @@ SURE = 0.95
 
 
 def with_rules(
-    pairs: pd.DataFrame, fields: Fields, evidence: Evidence, workers: Workers, typed: "pd.Series[str] | None" = None
+    pairs: pd.DataFrame, fields: Fields, evidence: Evidence, workers: Workers, typed: "pd.Series[str]"
 ) -> tuple[pd.DataFrame, list[str]]:
     """The pairs with those that a rule connects, each with its `rule` and `rule_why`; and the rules in words."""
     texts = fields.values["name"].array.take(fields.value)
@@ -22,7 +22,7 @@ def with_rules(
         {"member": fields.member, "field": pd.array(FIELDS, "str").take(fields.field % len(FIELDS)), "text": texts}
     )
     values["typed"], named = texts, fields.field == NAME
-    if typed is not None and named.any():
+    if named.any():
         values.loc[named, "typed"] = pd.array(typed.iloc[fields.row[named]], "str")
     found = find_rules(values, fields.lists, _examples(pairs, fields))
     if not found.sentences:
