@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from db.bulk import among
 from db.errors import MobiusError
 from db.tables.schema import Exclusion, Link, RunRow, Target
+from labeling.identities.trust import Fault
 
 SAMPLE_LINKS = 6_000
 FEWEST_OWNERS = 30
@@ -61,13 +62,13 @@ def accept(connection: sa.Connection, run_id: int, undo: bool = False) -> None:
 
 
 def _quality(connection: sa.Connection, run_id: int) -> dict[str, int]:
-    """How many owners of several accounts the run added to, and how many show each sign. Ids are hashes, so the
-    lowest are a random sample."""
+    """How many owners of several accounts the run added to, and how many of them show each sign."""
+    # Ids are hashes, so the lowest are a random sample.
     sample = sa.select(Link.owner_id).where(Link.run_id == run_id).order_by(Link.owner_id).limit(SAMPLE_LINKS)
     query = sa.select(Link.owner_id, Link.run_id, Link.fault, Target.username).join(Target, Target.id == Link.target_id)
     listed = defaultdict(list)
     for link in connection.execute(query.where(among(connection, Link.owner_id, set(connection.scalars(sample))))):
-        if link.username and link.fault in (None, "disputed account"):
+        if link.username and link.fault in (None, Fault.DISPUTED):
             listed[link.owner_id].append(link)
     quality = dict.fromkeys(("owners", *SIGNS), 0)
     for links in listed.values():
@@ -99,10 +100,13 @@ def _suspicion(run: _Run, others: Sequence[_Run]) -> dict[str, Any] | None:
     for sign, (words, spread) in SIGNS.items() if others else ():
         shares = [other.quality[sign] / other.quality["owners"] for other in others]
         share, usual = run.quality[sign] / run.quality["owners"], median(shares)
-        if len(others) >= ENOUGH_FOR_SPREAD:
-            spread = 1.48 * median(abs(other - usual) for other in shares)
-        middle, size = (share + usual) / 2, 1 / run.quality["owners"] + 1.57 / sum(o.quality["owners"] for o in others)
-        if share - usual > max(LEAST_EXCESS, DEVIATIONS * max(spread, math.sqrt(middle * (1 - middle) * size))):
+        sizes = [other.quality["owners"] for other in others]
+        if len(others) >= ENOUGH_FOR_SPREAD:  # less the part that is only the chance of small runs
+            seen = 1.48 * median(abs(other - usual) for other in shares)
+            spread = math.sqrt(max(seen**2 - usual * (1 - usual) / median(sizes), 0))
+        middle = (share + usual) / 2
+        chance = math.sqrt(middle * (1 - middle) * (1 / run.quality["owners"] + 1.57 / sum(sizes)))
+        if share - usual > max(LEAST_EXCESS, DEVIATIONS * math.hypot(spread, chance)):
             advice = (
                 f"Run {run.id} ({run.input or run.source}) may hold many wrong links: {share:.0%} of its owners list "
                 f"{words}, against {usual:.0%} in other runs. Drop it with `mobius exclude --run {run.id}`, "
