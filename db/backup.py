@@ -169,9 +169,15 @@ def _copy_table(origin: sa.Connection, copy: sa.Connection, table: sa.Table) -> 
             column.type = sa.BigInteger()
     has_blobs = any(isinstance(column.type, sa.LargeBinary) for column in table.columns)
     copy.execute(table.delete())  # the migration filled the ledger
+    is_plain = is_sqlite(copy) and all(isinstance(column.type, sa.Integer | sa.String) for column in table.columns)
     rows = origin.execute(table.select().execution_options(yield_per=BLOBS_AT_ONCE if has_blobs else ROWS_AT_ONCE))
-    for batch in rows.mappings().partitions():
-        copy.execute(table.insert(), [dict(row) for row in batch])
+    for batch in rows.partitions():
+        if is_plain:  # the large tables, whose values need no converting
+            copy.exec_driver_sql(str(table.insert().compile(copy)), list(map(tuple, batch)))
+        else:
+            copy.execute(table.insert(), [dict(zip(rows.keys(), row, strict=True)) for row in batch])
+    if not is_sqlite(copy):
+        copy.exec_driver_sql(f"ANALYZE {table.name}")
     if "id" in table.columns and not is_sqlite(copy):
         sequence = sa.func.pg_get_serial_sequence(table.name, "id")
         copy.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))

@@ -97,8 +97,7 @@ def test_a_damaged_database_never_replaces_a_good_backup_and_is_never_restored(m
     assert {path.name for path in Path().iterdir()} == {"mobius.db", "copy.db"}
 
 
-@pytest.mark.parametrize("target", ["other.db", "restored.db", "used.db", "released.db", "notes.db"])
-def test_a_live_database_is_not_replaced(mobius, database_url, target):
+def test_a_live_database_is_not_replaced(mobius, database_url):
     with open_database(database_url, create=True) as engine:
         take(engine, *crowd(2))
     mobius("--db", database_url, "db", "backup", "used.db")
@@ -110,7 +109,8 @@ def test_a_live_database_is_not_replaced(mobius, database_url, target):
     with closing(sqlite3.connect("notes.db")) as notes:
         notes.execute("CREATE TABLE notes (text)")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert "Name another file" in mobius("--db", database_url, "db", "backup", target, check=False).stderr
+    for target in ("other.db", "restored.db", "used.db", "released.db", "notes.db"):
+        assert "Name another file" in mobius("--db", database_url, "db", "backup", target, check=False).stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 

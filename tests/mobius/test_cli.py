@@ -61,15 +61,14 @@ def test_text_cannot_steer_the_terminal_or_be_read_as_markup(capsys):
     assert capsys.readouterr().out.split() == ["a\\x1b[2J\\nb\\u202e", "name", "[red]zor[/red]", ":smile:"]
 
 
-@pytest.mark.parametrize(
-    "url",
-    [
-        "postgresql://ann:hunter2@127.0.0.1:1/mobius",
-        "postgresql+psycopg://ann:a b/hunter2@x@127.0.0.1:1/mobius",
-        "postgresql://127.0.0.1:1/mobius?password=hunter2",
-        "host=127.0.0.1 port=1 password='a hunter2'",
-    ],
-)
+URLS = [
+    "postgresql://ann:hunter2@127.0.0.1:1/mobius",
+    "postgresql+psycopg://ann:a b/hunter2@x@127.0.0.1:1/mobius",
+    "postgresql://127.0.0.1:1/mobius?password=hunter2",
+    "host=127.0.0.1 port=1 password='a hunter2'",
+]
+
+
 @pytest.mark.parametrize(
     "command",
     [
@@ -86,11 +85,12 @@ def test_text_cannot_steer_the_terminal_or_be_read_as_markup(capsys):
         "URL stats",
     ],
 )
-def test_a_database_url_in_the_wrong_place_keeps_its_password(mobius, command, url):
+def test_a_database_url_in_the_wrong_place_keeps_its_password(mobius, command):
     Path("mobius.db").write_bytes(empty_database())
-    result = mobius(*(url if word == "URL" else word for word in command.split()), check=False)
-    assert result.returncode
-    assert "hunter2" not in result.stdout + result.stderr + str(list(Path().iterdir()))
+    for url in URLS:
+        result = mobius(*(url if word == "URL" else word for word in command.split()), check=False)
+        assert result.returncode
+        assert "hunter2" not in result.stdout + result.stderr + str(list(Path().iterdir()))
 
 
 @cache

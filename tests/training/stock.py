@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from db.engine import open_database
+from labeling.datasets import frozen
 from training import synthetic
 from training.recipes import model_file
 from training.recipes.model import fit
@@ -42,6 +44,12 @@ def start_store(mobius, people=200):
     take(mobius, links(0, people))
     mobius("dataset", "build", "d")
     return reply(mobius, "train", "d", "--recipe", "paper")
+
+
+def trained_account(url="mobius.db"):
+    """An account on the training side of the dataset `d`."""
+    with open_database(url) as engine:
+        return frozen.load(engine, "d").pairs.query("side == 'train' and site == 'github'")["account"].iloc[0]
 
 
 def pairs(start, stop):

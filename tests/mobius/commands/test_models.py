@@ -93,3 +93,11 @@ def test_prune_spares_what_a_person_made_and_never_reuses_an_id(mobius):
     assert reply(mobius, "models", "prune", "--keep", 1, "--all")["models"] == [2]
     assert reply(mobius, "models", "prune", "--keep", 0, "--all")["models"] == [3]
     assert add(mobius, 3)["id"] == 4
+
+
+def test_an_export_replaces_nothing_but_a_model(mobius):
+    Path("notes.db").write_text("my notes")
+    assert "is no model" in mobius("models", "export", "starter", "--out", "notes.db", check=False).stderr
+    assert Path("notes.db").read_text() == "my notes"
+    for _ in range(2):
+        mobius("models", "export", "starter", "--out", "m.mobius")
