@@ -26,7 +26,7 @@ def unaccepted_rows(table: pd.DataFrame, is_long: bool) -> pd.Index:
 
 def list_ids(table: pd.DataFrame) -> list[str]:
     """In the sheet `people`, the columns such as `github_id` that hold a list's own ids, which are no usernames."""
-    is_people = {"person", "members"} <= set(table.columns)
+    is_people = {"person", "accounts"} <= set(table.columns)
     return [name for name in table.columns if is_people and name.endswith("_id") and name[:-3] in table]
 
 

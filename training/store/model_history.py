@@ -31,7 +31,7 @@ def history(database: str) -> list[dict[str, Any]]:
     for decision in decisions:
         if decision.outcome == "rolled back":
             outcomes[decision.previous_id] = decision.outcome
-        elif decision.model_id:
+        elif decision.outcome != "unchanged":
             outcomes[decision.model_id] = decision.outcome
         if decision.figures and (comparisons := decision.figures.get("comparisons")):
             holdout = comparisons[0]["established"] or comparisons[0]["today"]

@@ -27,7 +27,7 @@ class Pruned:
 def summary(model: Stored, current_id: int | None) -> dict[str, Any]:
     """What the store knows of a model, ready for JSON."""
     own = {name: getattr(model, name) for name in ("id", "recipe", "origin", "created_at", "awaits_refit", "sha256")}
-    card = {part: model.card.get(part, {}) for part in ("dataset", "trained_on", "test", "versions")}
+    card = {part: model.card.get(part, {}) for part in ("dataset", "trained_on", "test", "starter", "versions")}
     return own | {"current": model.id == current_id} | card
 
 
@@ -42,13 +42,14 @@ def summaries(database: str) -> list[dict[str, Any]]:
     for decision in history:
         if decision.outcome in ("promoted", "rolled back"):
             states[decision.previous_id] = "earlier" if decision.outcome == "promoted" else "rolled back"
-        states[decision.model_id] = "refused" if decision.outcome == "refused" else "current"
+        if decision.outcome != "unchanged":
+            states[decision.model_id] = "refused" if decision.outcome == "refused" else "current"
     if current and current.awaits_refit:
         states[current.id] = "current, awaits refit"
     return [summary(model, current.id if current else None) | {"state": states.get(model.id, "")} for model in models]
 
 
-def import_file(database: str, path: Path) -> tuple[Stored, bool, int]:
+def import_file(database: str, path: Path) -> tuple[Stored, bool, int | None]:
     """Store a model file, unless it is there already. Returns the model, whether it is new, and the current id."""
     model = model_file.load(path)
     file = model_file.write(model)
@@ -58,7 +59,8 @@ def import_file(database: str, path: Path) -> tuple[Stored, bool, int]:
             new_id = model_store.add(connection, file, recipe=model.recipe, card=model.card, origin="import")
             row = model_store.get(connection, new_id)
             promotions.promote_if_first(connection, row)
-        return row, not known, model_store.stack(connection)[0].id
+        current = model_store.current(connection)
+        return row, not known, current.id if current else None
 
 
 def baselines(connection: sa.Connection) -> list[Stored]:

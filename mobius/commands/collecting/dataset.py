@@ -125,9 +125,12 @@ def export(
     tasks: Annotated[
         bool,
         typer.Option(
-            "--tasks", help="Also write, beside FILE, the linking lists and extra negatives for `evaluate --scores`."
+            "--tasks", help="Also write, beside FILE, the lists, candidates, answer key and negatives for `evaluate`."
         ),
     ] = False,
+    sites: Annotated[
+        str | None, typer.Option(metavar="FROM,TO", help="With --tasks, link from one site to another.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Write a dataset's pairs to a file.
@@ -138,6 +141,9 @@ def export(
     Example:
       mobius dataset export spring --out spring.parquet
     """
+    if sites and not tasks:
+        context.fail("--sites needs --tasks.")
+
     from db.backup import no_more_open_than
     from db.engine import open_database
     from labeling.datasets import exchange, frozen
@@ -150,7 +156,7 @@ def export(
     if tasks:
         from training.evaluation.tasks import export_tables
 
-        tables |= {out.with_stem(f"{out.stem}-{part}"): table for part, table in export_tables(dataset).items()}
+        tables |= {out.with_stem(f"{out.stem}-{part}"): table for part, table in export_tables(dataset, sites).items()}
     with no_more_open_than(engine, tables):
         for path, table in tables.items():
             write_table(table, path)

@@ -165,3 +165,14 @@ def test_a_corrected_file_counts_after_its_run_was_excluded(mobius, database_url
     assert identities(database_url) == sound
     assert "2 links stay excluded" in mobius("import", saved(bad)).stdout
     assert identities(database_url) == sound
+
+
+def test_the_ids_among_the_people_of_resolve_are_no_usernames(mobius):
+    mobius("import", saved("person,name,accounts,github,twitter,github_id,twitter_id\nP1,Zelda,2,007,1e5,u17,u18\n"))
+    assert identities() == {frozenset({"github:007", "twitter:1e5"})}
+
+
+def test_the_encoding_can_be_named(mobius):
+    Path("links.csv").write_bytes("identity,site,value\n1,forum,\u0142ukasz\n".encode("cp1250"))
+    mobius("import", "links.csv", "--encoding", "cp1250")
+    assert identities() == {frozenset({"forum:\u0142ukasz"})}
