@@ -1,19 +1,27 @@
-"""Importing links, beside pandas writing the same rows, and building a dataset from them."""
+"""Importing links beside pandas, building datasets, upkeep and retraining, and PostgreSQL beside SQLite."""
 
+import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from string import ascii_lowercase
 
+import pandas as pd
 import sqlalchemy as sa
 
-from benchmarks.harness import Command, Peer, Row, inputs, mobius
+from benchmarks import crawling
+from benchmarks.harness import Command, Job, Peer, Row, inputs, mobius
 from db import revisions
+from db.backup import restore
+from db.connections import make_engine
 from db.engine import open_database, upgrade
+from db.location import locate
 from labeling.datasets.building import build
 from mobius.imports.taking import import_tables
 
 DATABASE = "mobius.db"
 FEW_LINKS = 1_000
+LAP = 400_000  # links of more identities than retraining samples
 
 
 def import_by_command(size: int) -> Command:
@@ -36,11 +44,11 @@ def to_sql(size: int) -> Callable[[], object]:
     return lambda: links.to_sql("links", engine, index=False, if_exists="append")
 
 
-def fill(size: int) -> None:
+def fill(size: int, links: inputs.Maker = inputs.links) -> None:
     def write(path: Path) -> None:
-        import_tables(str(path), [inputs.file(inputs.links, size, ".csv")])
+        import_tables(str(path), [inputs.file(links, size, ".csv")])
 
-    shutil.copy(inputs.cached(f"links-{size}-{revisions.known()[-1]}.db", write), DATABASE)
+    shutil.copy(inputs.cached(f"{links.__name__}-{size}-{revisions.known()[-1]}.db", write), DATABASE)
 
 
 def few_links(size: int) -> Command:
@@ -75,6 +83,63 @@ def build_by_python(size: int) -> Callable[[], object]:
     return work
 
 
+def with_dataset(size: int) -> None:
+    fill(size)
+    with open_database(DATABASE) as engine:
+        build(engine, "d")
+
+
+def forget(size: int) -> Command:
+    with_dataset(size)
+    account = inputs.links(size).query("site == 'github'")["value"].iloc[0]
+    return mobius("forget", f"github:{account}", "--yes")
+
+
+def exclude(size: int) -> Command:
+    fill(size)
+    return mobius("exclude", "--run", 1)
+
+
+def backup(size: int) -> Command:
+    with_dataset(size)
+    return mobius("db", "backup", "copy.db")
+
+
+def repeated_links(size: int) -> pd.DataFrame:
+    """The same people over again, with a letter that keeps their names distinct, which is quicker than inventing."""
+    lap = inputs.links(min(size, LAP))
+    marks = ascii_lowercase[: size // len(lap)]
+    return pd.concat(lap.assign(identity=lap["identity"].astype(str) + m, value=lap["value"] + m) for m in marks)
+
+
+def retrain(size: int) -> Command:
+    fill(size, repeated_links)
+    return mobius("retrain")
+
+
+def on_postgres(job: Job) -> Job:
+    """The same command in the database mobius_benchmark, made anew on the server that MOBIUS_TEST_POSTGRES names."""
+
+    def prepared(size: int) -> Command | None:
+        if not (setting := os.environ.get("MOBIUS_TEST_POSTGRES")):
+            return None
+        with make_engine(locate(setting)).execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+            connection.exec_driver_sql("DROP DATABASE IF EXISTS mobius_benchmark")
+        url = sa.make_url(setting).set(database="mobius_benchmark").render_as_string(hide_password=False)
+        command = job(size)
+        if Path(DATABASE).exists():
+            restore(Path(DATABASE), url)
+        os.environ["MOBIUS_DB"] = url
+        return command
+
+    return prepared
+
+
+def beside_sqlite(name: str, work: str, job: Job, sizes: tuple[int, ...], unit: str) -> Row:
+    peers = [Peer("SQLite", job, within=2)]
+    return Row(f"{name}-postgres", f"{work} on PostgreSQL", sizes, unit, {"command": on_postgres(job)}, peers)
+
+
 SIZES = (10_000, 100_000, 1_000_000)
 ROWS = [
     Row(
@@ -102,4 +167,11 @@ ROWS = [
         ours={"command": build_by_command, "Python": build_by_python},
         growth=12,
     ),
+    Row("forget", "`forget` of one person, with a dataset", SIZES, "links", {"command": forget}, growth=12),
+    Row("exclude", "`exclude` of a run that holds every link", SIZES, "links", {"command": exclude}, growth=12),
+    Row("backup", "`db backup`, verified", SIZES, "links", {"command": backup}, growth=12),
+    Row("retrain", "`retrain`", (10_000, LAP, 10 * LAP), "links", {"command": retrain}, flat_memory=True),
+    beside_sqlite("import", "`import`", import_by_command, SIZES, "links"),
+    beside_sqlite("dataset-build", "`dataset build`", build_by_command, SIZES, "links"),
+    beside_sqlite("crawl", "`crawl`, no delay,", crawling.by_command, (1_000, 10_000), "pages"),
 ]
