@@ -2,7 +2,7 @@
 
 from labeling.sites.addresses import page_key
 from labeling.sites.handles import is_placeholder, plain_text
-from labeling.sites.members import accounts_named, hosted_account, read_username, read_usernames
+from labeling.sites.members import accounts_named, hosted_account
 from labeling.sites.readings import Account, Dropped, Lead, Reading
 from labeling.sites.table import SITES, Site, is_website_label, profile_url, site_named
 from labeling.sites.values import home_page_in, read_value, read_values
@@ -22,8 +22,6 @@ __all__ = [
     "page_key",
     "plain_text",
     "profile_url",
-    "read_username",
-    "read_usernames",
     "read_value",
     "read_values",
     "site_named",

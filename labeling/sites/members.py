@@ -1,35 +1,22 @@
 """Reading values that are known to name a member of some site, which need not be in the table."""
 
 import re
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from db.errors import MobiusError
 from labeling.sites import readings
-from labeling.sites.addresses import LONGEST_VALUE, SCHEME, Address, split_address, tidy
-from labeling.sites.handles import LONGEST_USERNAME, PLACEHOLDER, account_on, canonical, own_site
+from labeling.sites.addresses import SCHEME, Address, split_address, tidy
+from labeling.sites.handles import account_on, own_site
 from labeling.sites.profiles import account_of_address, mended_path
 from labeling.sites.readings import Account, Dropped
 from labeling.sites.table import SITES, place_of_host
 from labeling.sites.values import address_in, read_value
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_PLAIN = r"[A-Za-z0-9_-]{1,49}(?:\.[A-Za-z0-9_-]{1,49})?"  # never longer than LONGEST_USERNAME
 _MEMBER_PATH = re.compile(
     r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people|person|authors?|accounts?|in|id|p|staff|team)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
     re.IGNORECASE,
 )
 _MEMBER_QUERY = re.compile(r"(?:^|&)(?:u|user|username|name|nick|member|login|id)=([^&]+)", re.IGNORECASE)
-_DECORATED = re.compile(
-    r"""(?:/?u/)?@?\s*(.+?)
-    (?: \s*\#(?:\d{4}|0)            # Discord's tag
-      | [@:][\w-]+\.[\w.:-]+        # a server
-      | (?<=\w{3})@[\w-]{4,}        # a server without a dot, but not the @ that stands for a letter in m@ria
-    )?""",
-    re.DOTALL | re.VERBOSE,
-)
 
 
 def hosted_account(url_or_host: str, name: str) -> Account | Dropped:
@@ -75,43 +62,6 @@ def profile_handle(text: str) -> str | Dropped | None:
         if account.handle.startswith((f"{account.username}@", f"{account.username}#"))
         else account.username
     )
-
-
-def read_username(value: str) -> Account | Dropped:
-    """The username in a cell of a member list: a bare name, `@name`, `name#1234`, `name@server` or a profile's URL."""
-    if len(value) > LONGEST_VALUE:
-        return readings.TOO_LONG
-    text = tidy(value)
-    if PLACEHOLDER.fullmatch(text.lower()):
-        return readings.PLACEHOLDER if value.strip() else readings.EMPTY
-    address = address_in(text)
-    if address and (address.path.strip("/") or SCHEME.match(text) or place_of_host(address.host)[1]):
-        return account_of_address(address) or _unlisted_account(address)
-    if SCHEME.match(text):
-        return readings.NOT_AN_ADDRESS
-    decorated = _DECORATED.fullmatch(text)
-    assert decorated
-    return _any_account(" ".join(decorated[1].replace("|", " ").split()))
-
-
-def read_usernames(values: "pd.Series[str]") -> "pd.DataFrame":
-    """`read_username` for each value, as the columns username and reason; "" where none applies.
-
-    Most cells hold a plain name that only needs lower case, and Arrow picks those out.
-    """
-    found = values.str.lower().to_frame("username").assign(reason="")
-    untidy = ~values.str.fullmatch(_PLAIN) | found["username"].str.fullmatch(f"(?:{PLACEHOLDER.pattern})")
-    read = list(map(read_username, values[untidy].tolist()))
-    found.loc[untidy, "username"] = [each.username if isinstance(each, Account) else "" for each in read]
-    found.loc[untidy, "reason"] = [each.reason if isinstance(each, Dropped) else "" for each in read]
-    return found
-
-
-def _any_account(typed: str) -> Account | Dropped:
-    name = canonical(typed)
-    if PLACEHOLDER.fullmatch(name):
-        return readings.PLACEHOLDER
-    return readings.TOO_LONG if len(name) > LONGEST_USERNAME else Account("", name, name)
 
 
 def _member_at(address: Address) -> str | None:

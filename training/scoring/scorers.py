@@ -13,10 +13,9 @@ from training.recipes.model import Model
 from training.scoring.findings.serials import numbered_names, pattern_weights
 from training.scoring.findings.value_rules import Context
 from training.scoring.typed_pairs import ByCandidate
-from training.scoring.value_scorer import ALONE, PATTERN, Numbers, Scorer, ValueScorer, traits_of
+from training.scoring.value_scorer import PATTERN, UNCHOSEN, Numbers, Scorer, ValueScorer, traits_of
 from training.text.letters import NameSets
 from training.text.scripts import NameCounts
-from training.text.values import read_values
 
 __all__ = ["Numbers", "Scorer", "list_scorer"]
 FEWEST_WITNESSES, AGREEING_BITS = 5, 6
@@ -28,8 +27,6 @@ def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: ND
     It learns from the lists which numbered patterns they use and which native names are common in them. The default
     recipe learns the same of other names.
     """
-    if "domain" not in values:
-        values = read_values(values["text"].astype("str"))
     numbers, distinct = values["name"].factorize()
     name_of, names, holders = numbers.astype(np.int32), distinct.tolist(), members.numbers()
     by_name: Scorer = ByCandidate(model, names)
@@ -55,7 +52,7 @@ def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: ND
 def _agreement(scorer: ValueScorer, members: NameSets, first: NDArray[np.int64], second: NDArray[np.int64]) -> float:
     """The share of these pairs of members whose values agree apart from the numbered ones."""
     chosen = members.chosen(np.concatenate([first, second]).astype(np.int32))
-    kept = scorer.traits[chosen.names] & (PATTERN | ALONE) == 0
+    kept = scorer.traits[chosen.names] & (PATTERN | UNCHOSEN) == 0
     counts = np.bincount(chosen.numbers()[kept], minlength=chosen.size)
     pairs = np.flatnonzero(counts.reshape(2, -1).all(axis=0)).astype(np.int32)
     if len(pairs) < FEWEST_WITNESSES:

@@ -47,7 +47,7 @@ class TypedPairs:
     values: Pairs
     names: Pairs
     name_of: Numbers
-    traits: NDArray[np.uint8]
+    traits: NDArray[np.uint16]
 
     @classmethod
     def of(cls, typed: Pairs, unusual: NDArray[np.int64], parts: Any, noun: str, rows: "RowNames") -> "TypedPairs":
@@ -55,15 +55,15 @@ class TypedPairs:
 
         An unusable value stands as it was typed. Errors call a pair by `noun` and its entry in `rows`.
         """
-        traits, texts, names = np.zeros(len(typed.names), np.uint8), list(typed.names), list(typed.names)
+        traits, texts, names = np.zeros(len(typed.names), np.uint16), list(typed.names), list(typed.names)
         traits[unusual] = traits_of(parts)
         for k, text, name in zip(unusual.tolist(), parts["text"].tolist(), parts["name"].tolist(), strict=True):
             texts[k], names[k] = text or texts[k], name or names[k]
-        named, name_of = replace(typed, names=names), np.arange(len(names), dtype=np.int32)
-        if names != typed.names:
-            numbers: dict[str, int] = {}
-            name_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
-            named = Pairs(list(numbers), name_of[typed.candidates], typed.starts, name_of[typed.priors])
+        name_of, numbers = np.arange(len(names), dtype=np.int32), dict[str, int]()
+        if changed := {names[k] for k in unusual.tolist() if names[k] != typed.names[k]}:  # equal names need one number
+            sharing = [k for k, name in enumerate(names) if name in changed]
+            name_of[sharing] = [numbers.setdefault(names[k], k) for k in sharing]
+        named = Pairs(names, name_of[typed.candidates], typed.starts, name_of[typed.priors])
         check_pairs(named, noun, rows)
         return cls(replace(typed, names=texts), named, name_of, traits)
 

@@ -17,9 +17,12 @@ from training.text.parts import Value, parts_of
 Numbers = NDArray[np.int32]
 Weights = NDArray[np.float64]
 MOST_VALUES = 100  # of one set, that are each compared with each of another's
+IRRELEVANT = 8.0  # bits below log2 of the lists' length, from where a pair is neither a link nor a rival
 
-# The traits of a value, as bits. They only select the pairs on which a rule may have something to say.
-ALONE, DOMAIN, LABEL, NATIVE, PATTERN, LONG_NUMBER, TAG = (1 << bit for bit in range(7))
+# A value's traits are its fields as bits, and PATTERN. They select the pairs on which a rule may have something to say.
+_FIELDS = Value._fields[2:]
+DOMAIN, TAG, LABEL, GENERIC, MAILBOX, SERIAL, LONG_NUMBER, NATIVE, UNUSABLE, PATTERN = (1 << k for k in range(10))
+UNCHOSEN = GENERIC | MAILBOX | SERIAL | UNUSABLE
 
 
 class Scorer(Protocol):
@@ -32,14 +35,11 @@ class Scorer(Protocol):
         """For each pair, the two values that agree best, and the evidence in words."""
 
 
-def traits_of(values: Any) -> NDArray[np.uint8]:
+def traits_of(values: Any) -> NDArray[np.uint16]:
     """From a column for each field of `Value`."""
-    traits = np.zeros(len(values["text"]), np.uint8)
-    for bit, field in ((DOMAIN, "domain"), (LABEL, "label"), (TAG, "tag"), (ALONE, "reason")):
-        traits[np.asarray(values[field] != "")] |= bit
-    marks = (ALONE, "generic"), (ALONE, "mailbox"), (ALONE, "serial"), (NATIVE, "native"), (LONG_NUMBER, "long_number")
-    for bit, field in marks:
-        traits[np.asarray(values[field], bool)] |= bit
+    traits = np.zeros(len(values["text"]), np.uint16)
+    for bit, field in enumerate(_FIELDS):
+        traits[np.asarray(values[field] != Value._field_defaults[field])] |= 1 << bit
     return traits
 
 
@@ -49,7 +49,7 @@ class ValueScorer:
 
     by_name: Scorer
     texts: Sequence[str]
-    traits: NDArray[np.uint8]
+    traits: NDArray[np.uint16]
     names: Sequence[str]
     name_of: Numbers
     context: Context
@@ -68,7 +68,7 @@ class ValueScorer:
 
         Where a finding lowers one comparison, the sets weigh no more than their best comparison does alone.
         """
-        rows = np.flatnonzero(weights > min(self.context.doubt, 0) - 2)
+        rows = np.flatnonzero(weights > -2)
         pair, a, b = _each_with_each(sets, first[rows], second[rows])
         pair = rows[pair]
         found = self._findings(a, b, weights[pair])
@@ -82,11 +82,12 @@ class ValueScorer:
         alone[several] = self._alone(a[several], b[several])
         corrected = _corrected(alone, found)
         best, whole = np.maximum.reduceat(corrected, starts), weights[pair[starts]]
-        is_best_raised = best > np.maximum.reduceat(alone, starts)
-        is_lowered = np.logical_or.reduceat(corrected < alone, starts)
+        is_raised, is_lowered = (
+            best > np.maximum.reduceat(alone, starts),
+            np.logical_or.reduceat(corrected < alone, starts),
+        )
         weights = weights.copy()
-        weights[pair[starts]] = np.where(is_lowered, np.where(is_best_raised, best, np.minimum(whole, best)), whole)
-        weights[pair[starts]] = np.where(is_best_raised & ~is_lowered, np.maximum(whole, best), weights[pair[starts]])
+        weights[pair[starts]] = np.where(np.where(best > whole, is_raised, is_lowered), best, whole)
         return weights
 
     def reasons(self, sets: NameSets, first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, list[str]]:
@@ -106,34 +107,37 @@ class ValueScorer:
         a, b = a[best], b[best]
         lines = self.by_name.reasons(*self._singly(a, b))[2] if len(a) else []
         for k, (row, x, y) in enumerate(zip(best.tolist(), a.tolist(), b.tolist(), strict=True)):
-            if row in found or lines[k].startswith("the same"):
+            if row in found or (lines[k].startswith("the same") and (x != y or " " in self.texts[x])):
                 lines[k] = in_words(found.get(row), self._value(x), self._value(y), lines[k])
         return a, b, np.isin(np.arange(len(first)), pair[list(found)]), lines
 
     def _findings(self, a: Numbers, b: Numbers, weights: Weights) -> dict[int, Finding]:
         """The findings on those pairs of values whose weight, or their sets', one may change."""
         either, both = self.traits[a] | self.traits[b], self.traits[a] & self.traits[b]
-        same = self.name_of[a] == self.name_of[b]
-        ruled = (either & (ALONE | NATIVE) | both & (PATTERN | TAG) | both & DOMAIN * same).astype(bool)
-        suspect = ~same & (weights > self.context.doubt) & (self.context.listed | np.isinf(weights))
-        read = (a != b) & (both & (LABEL | DOMAIN) * same | both & LONG_NUMBER).astype(bool) | suspect
-        read &= either & (ALONE | NATIVE) == 0
-        likeness = {}
-        if len(rows := np.flatnonzero(read)):
-            names = Pairs(self.names, self.name_of[a[rows]], np.arange(len(rows) + 1), self.name_of[b[rows]])
-            likeness = dict(zip(rows.tolist(), likenesses(names[:]), strict=True))
-        rows = np.flatnonzero(ruled | read | (both & LABEL > 0) & same)
-        values = {k: self._value(k) for k in np.unique([a[rows], b[rows]]).tolist()}
+        same, context = self.name_of[a] == self.name_of[b], self.context
+        matters = same | (weights > max(context.level - IRRELEVANT, 0))
+        ruled = matters & (either & (UNCHOSEN | NATIVE) | both & (PATTERN | TAG | (DOMAIN | LABEL) * same) > 0)
+        suspect = ~same & (weights > context.doubt) & (context.listed | np.isinf(weights))
+        read = suspect | matters & (a != b) & (both & (LONG_NUMBER | (DOMAIN | LABEL) * same) > 0)
+        rows = np.flatnonzero(read & (either & (UNCHOSEN | NATIVE) == 0))
+        names = Pairs(self.names, self.name_of[a[rows]], np.arange(len(rows) + 1), self.name_of[b[rows]])
+        likeness = dict(zip(rows.tolist(), likenesses(names[:]), strict=True)) if len(rows) else {}
+        ruled[rows] |= np.array([each.namesakes or each.numbered for each in likeness.values()], bool)
+        rows = np.flatnonzero(ruled)
+        values, unread = {k: self._value(k) for k in np.unique([a[rows], b[rows]]).tolist()}, Likeness()
         return {
             row: found
             for row, x, y in zip(rows.tolist(), a[rows].tolist(), b[rows].tolist(), strict=True)
-            if (found := finding(values[x], values[y], likeness.get(row, Likeness()), self.context))
+            if (found := finding(values[x], values[y], likeness.get(row, unread), context))
         }
 
     def _value(self, number: int) -> Value:
-        text = self.texts[number]
-        if not self.traits[number] and text == self.names[self.name_of[number]]:
-            return Value(text, text)
+        """Read again only if its traits do not tell everything."""
+        text, name, traits = self.texts[number], self.names[self.name_of[number]], int(self.traits[number])
+        local, _, domain = text.rpartition("@") if traits & DOMAIN else (text, "", "")
+        if local == name and not traits & (MAILBOX | UNUSABLE):
+            marks = traits & SERIAL > 0, traits & LONG_NUMBER > 0, traits & NATIVE > 0
+            return Value(text, name, domain, "", "", traits & GENERIC > 0, False, *marks)
         value = parts_of(text)
         return Value(text, text, generic=True, reason=value.reason) if value.reason else value
 

@@ -14,6 +14,7 @@ from training.text.unchosen import MAILBOXES, PROVIDER, SERIAL, is_role
 
 LONGEST_TEXT = 254  # of an e-mail address
 LONG_NUMBER = re.compile("[0-9]{5}")
+PARENT_ENDINGS = ("com", "example", "net", "org", "social", "town")  # of domains that give members subdomains
 _UNDECORATED = re.compile(r"[\w.&-]+(?: [\w.]+)*", re.ASCII)
 _ENVELOPE = re.compile(r"[^<>]*<([^<>\s]+@[^<>\s]+)>")
 _QUALIFIED = re.compile(
@@ -21,8 +22,8 @@ _QUALIFIED = re.compile(
     (?: \s*\#(?P<tag>\d{4,6}|0)                                 # as on Discord and Battle.net
       | (?<!\s)(?:@|(?<!^live):)(?P<host>[\w-]+\.[\w.:()-]+)
       | (?<=\w{3})@(?P<machine>[\w-]{4,})                       # but not the @ that stands for a letter in m@ria
-      | (?<!^www)(?<![.\s])\.(?P<parent>[a-z0-9-]{3,}\.(?:com|org|net|social|example|town))  # a subdomain
-    )?""",
+      | (?<!^www)(?<![.\s])\.(?P<parent>[a-z0-9-]{3,}\.(?:PARENTS))  # a subdomain
+    )?""".replace("PARENTS", "|".join(PARENT_ENDINGS)),
     re.VERBOSE,
 )
 # Names that git makes up from the machine's own.

@@ -5,12 +5,14 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import log2
 
 PRIOR_MEMBERS = 100  # how many members the prior counts for
 # Scripts in which one character is a syllable or a word, and the bits that one takes to choose in a common name.
 _HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _SYLLABIC = [(re.compile(f"[{_HAN}]"), 6.3), (re.compile("[\uac00-\ud7a3]"), 4.7), (re.compile("[\u3041-\u30ff]"), 3.2)]
+SYMBOL_BITS = 5.0
 _SYLLABLE = re.compile(f"[{_HAN}\uac00-\ud7a3\u3041-\u30ff]")
 _LATIN = re.compile("[a-z\u00c0-\u024f\u1e00-\u1eff]")
 _FOREIGN = re.compile("[\u0370-\u1cff\u1f00-\u1fff\u2c00-\ud7a3\uf900-\ufdff\U00020000-\U0003ffff]")
@@ -33,12 +35,20 @@ def is_native(name: str) -> bool:
 
 def is_syllabic(letters: str) -> bool:
     """Whether a single character can tell two names apart, as in Chinese, Japanese and Korean, or among emoji."""
-    return bool(_SYLLABLE.search(letters)) or unicodedata.category(letters[:1] or "a")[0] == "S"
+    return any(map(_syllable_bits, letters))
 
 
-def words_of(name: str) -> list[str]:
+@lru_cache(maxsize=65_536)
+def words_of(name: str) -> tuple[str, ...]:
     """The words of a name, without its digits, in one spelling of each."""
-    return [word for word in _BETWEEN_WORDS.split(name.translate(_VARIANTS)) if word]
+    return tuple(filter(None, _BETWEEN_WORDS.split(name.translate(_VARIANTS))))
+
+
+@lru_cache(maxsize=16_384)
+def _syllable_bits(letter: str) -> float:
+    """0 for a letter of an alphabet."""
+    found = (bits for script, bits in _SYLLABIC if script.match(letter))
+    return next(found, SYMBOL_BITS if unicodedata.category(letter)[0] == "S" else 0)
 
 
 @dataclass(frozen=True)
@@ -69,8 +79,7 @@ class NameCounts:
         """The bits of each prefix, from the empty one on."""
         found, syllables, alphabetic, others = [0.0], 0.0, 0, len(names)
         for length, letter in enumerate(letters, 1):
-            cost = next((bits for script, bits in _SYLLABIC if script.match(letter)), 0) if letter > "\u3000" else 0
-            cost = cost or 5.0 * (unicodedata.category(letter)[0] == "S")
+            cost = _syllable_bits(letter)
             syllables, alphabetic = syllables + cost, alphabetic + (not cost)
             bits = syllables + min(2.2 * alphabetic, 6 + alphabetic)
             if others > 0:

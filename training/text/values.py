@@ -6,13 +6,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from labeling.sites.handles import PLACEHOLDER
-from training.text.parts import LONG_NUMBER, MACHINE, Value, parts_of
+from labeling.sites.table import SITES
+from training.text.parts import LONG_NUMBER, MACHINE, PARENT_ENDINGS, Value, parts_of
 from training.text.unchosen import MAILBOXES, ROLE_PHRASE, ROLES, SERIAL
 
 _WORD = "[a-z0-9_-]{1,32}"  # three of them are never too long
-_PLAIN = rf"[a-z0-9_][a-z0-9_-]{{0,31}}(?:\.{_WORD}|(?: [a-z]{{1,20}}){{1,3}})?"
+_PLAIN = rf"[a-z0-9_][a-z0-9_-]{{0,31}}(?:(?:\.{_WORD}){{1,2}}|(?: [a-z]{{1,20}}){{1,3}})?"
+_ENDINGS = {*PARENT_ENDINGS, *(host.rpartition(".")[2] for site in SITES.values() for host in site.named_hosts)}
 _ADDRESS = rf"{_WORD}(?:\.{_WORD}){{0,2}}@{_WORD}(?:\.{_WORD}){{0,2}}\.[a-z]{{2,12}}"
-_SPECIAL = rf"{PLACEHOLDER.pattern}|{ROLE_PHRASE.pattern}"
+_SPECIAL = rf"{PLACEHOLDER.pattern}|{ROLE_PHRASE.pattern}|[^.@]+\.[^.@]+\.(?:{'|'.join(sorted(_ENDINGS))})"
 _SPECIAL_DOMAIN = rf"{MACHINE.pattern}|.*googlemail\.com.*|users\.noreply\..*"
 
 
@@ -26,11 +28,12 @@ def value_table(typed: pa.Array) -> pa.Table:
     typed = (typed.combine_chunks() if isinstance(typed, pa.ChunkedArray) else typed).fill_null("")
     name = text = pc.ascii_lower(typed)
     domain = blank = pa.repeat(pa.scalar("", text.type), len(text))
-    plain = _is(text, _PLAIN) & ~_is(text, _SPECIAL) & ~_among(text, ROLES)
+    ordinary = ~_is(text, _SPECIAL)
+    plain = ordinary & _is(text, _PLAIN) & ~_among(text, ROLES)
     if (addresses := _is(text, _ADDRESS)).any():
         halves = pc.split_pattern(text.filter(addresses), "@")
         local, host = pc.list_element(halves, 0), pc.list_element(halves, 1)
-        special = _is(text.filter(addresses), _SPECIAL) | _is(local, _SPECIAL) | _is(host, _SPECIAL_DOMAIN)
+        special = ~ordinary[addresses] | _is(local, _SPECIAL) | _is(host, _SPECIAL_DOMAIN)
         plain[addresses] = ~special & ~_among(local, MAILBOXES)
         name, domain = pc.replace_with_mask(text, addresses, local), pc.replace_with_mask(blank, addresses, host)
     never = pa.repeat(False, len(text))

@@ -1,78 +1,23 @@
-import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from db.errors import MobiusError
-from labeling.sites import Account, Dropped, accounts_named, hosted_account, read_username, read_usernames
+from labeling.sites import Account, Dropped, accounts_named, hosted_account
+from labeling.sites.members import profile_handle
 
 
 @pytest.mark.parametrize(
-    "value",
+    ("address", "handle"),
     [
-        " Zorblat\u00a0",
-        "@zorblat",
-        "@ zorblat",
-        "Zorblat#1234",
-        "zorblat@social.example",
-        "@zorblat@social.example",
-        "@zorblat:chat.example",
-        "zorblat@server",
-        "u/zorblat",
-        "https://forum.example/members/zorblat.4711/",
-        "https://github.com/Zorblat/",
-        "zorblat.bsky.social",
-        "https://social.example/@zorblat",
-        "https://forum.example/u/zorblat/summary",
-        "forum.example/community/members/zorblat",
-        "https://forum.example/zorblat",
+        ("https://github.com/Zorblat/", "zorblat"),
+        ("https://social.example/@zorblat", "zorblat@social.example"),
+        ("https://github.com/zorblat/project", Dropped("not a profile")),
+        ("https://forum.example/users/123", Dropped("assigned id")),
+        ("https://forum.example/index.php", Dropped("reserved word")),
+        ("mira.dev", None),
     ],
 )
-def test_a_username_is_found_under_its_decoration(value):
-    assert read_username(value).username == "zorblat"
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "mira.dev",
-        "mira.j.okafor",
-        "about.me",
-        "m@ria",
-        "мира",
-        "美羅",
-        "mira okafor",
-        "007",
-        "nan",
-        "true",
-        "=mira",
-        "home",
-    ],
-)
-def test_a_bare_username_survives(name):
-    assert read_username(name).username == read_username(f"@{name}").username == name
-
-
-@pytest.mark.parametrize(
-    "value",
-    ["N/A", "-", "\u2014", "?", "deleted", "[Deleted]", "Deleted User#0000", "deleted_user_4f2a", "#N/A", "NULL", "@"],
-)
-def test_a_placeholder_is_no_username(value):
-    assert read_username(value) == Dropped("placeholder")
-
-
-@pytest.mark.parametrize(
-    "value",
-    ["https://github.com/zorblat/project", "https://forum.example/users/123", "https://forum.example/index.php"],
-)
-def test_an_address_without_a_username_is_dropped(value):
-    assert isinstance(read_username(value), Dropped)
-
-
-@given(st.text(max_size=12))
-def test_any_cell_gives_a_clean_username_or_a_reason(value):
-    reading = read_username(value)
-    assert isinstance(reading, Dropped) or (reading.username == reading.username.strip().lower() != "")
+def test_a_profile_gives_its_handle(address, handle):
+    assert profile_handle(address) == handle
 
 
 def test_a_forum_outside_the_table_is_a_site_of_its_own():
@@ -102,12 +47,3 @@ def test_an_account_can_be_named_by_address_or_site_and_handle(text, site, handl
 def test_text_that_names_no_account_is_refused(text):
     with pytest.raises(MobiusError, match="names no account"):
         accounts_named(text)
-
-
-PIECES = ["Mira", "n", "A", "null", "deleted", "about", "me", "www", "github", "com", "7", "x" * 48, *".-_@ /#é\n"]
-
-
-@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map("".join)))
-def test_a_column_is_read_as_its_cells_are(values):
-    expected = [[getattr(read_username(value), part, "") for part in ("username", "reason")] for value in values]
-    assert read_usernames(pd.Series(values, dtype="str")).to_numpy().tolist() == expected

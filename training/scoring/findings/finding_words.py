@@ -10,7 +10,6 @@ from training.text.scripts import is_syllabic, words_of
 
 # `{names}` is what the model says of the two names.
 _TEMPLATES = {
-    "same address": "the same {whole}",
     "same identifier": "the same identifier, too long to recur by chance",
     "same mailbox": "the same address; against: it is a role's mailbox, which several people may share",
     "mailboxes": "`{a.text}` and `{b.text}` are different mailboxes, named for a role and not for a person",
@@ -21,7 +20,7 @@ _TEMPLATES = {
     "common at domains": "the same common or short name; against: different domains, `{a.domain}` and `{b.domain}`",
     "shared numbering": "the same numbered name, and the lists share their numbering",
     "same serial": "the same numbered name; against: another system may give that number to someone else",
-    "same number": "shares only the number `{number}`, which another system may give to someone else",
+    "same number": "shares only the number `{numbers}`, which another system may give to someone else",
     "numbers": "{names}; against: different {numbers}",
     "namesakes": "{names}; against: they read as the names of two people",
     "transliterated": "with `{marked.name}` transliterated: {names}",
@@ -42,15 +41,16 @@ def in_words(found: Finding | None, a: Value, b: Value, names: str) -> str:
         if digits_of(a.name) and digits_of(b.name):
             return f"`{a.name}` and `{b.name}` are differently numbered, and a near miss is no evidence"
         return f"`{(a if a.serial else b).name}` is a serial number, which says nothing of its owner"
+    if found.kind == "same address":
+        return "the same username and tag" if a.tag else "the same address"
     marked = a if (a.mailbox if found.kind == "mailbox" else a.native) else b
-    whole, numbers = "username and tag" if a.tag else "address", _numbers(a.name, b.name)
-    parts = {"marked": marked, "whole": whole, "numbers": numbers, "number": digits_of(a.name)}
+    numbers = _numbers(a.name, b.name) if found.kind == "numbers" else digits_of(a.name)
     if found.kind == "namesakes" and not names.startswith("shares"):
         return names
     template = _TEMPLATES[found.kind]
     if "; against: " in names:
         template = template.replace("{names}; against:", "{names}, and")
-    return template.format(a=a, b=b, names=names, **parts)
+    return template.format(a=a, b=b, names=names, marked=marked, numbers=numbers)
 
 
 def _sameness(a: Value, b: Value, names: str) -> str:
@@ -75,9 +75,9 @@ def _numbers(name: str, other: str) -> str:
 
 
 def _native(name: str, other: str) -> str:
-    words, others = words_of(name), words_of(other)
     if name == other:
         return "the same name"
+    words, others = words_of(name), words_of(other)
     numbers = digits_of(name), digits_of(other)
     against = [f"different {_numbers(name, other)}"] if all(numbers) and numbers[0] != numbers[1] else []
     if sorted(words) == sorted(others) or "".join(words) == "".join(others):

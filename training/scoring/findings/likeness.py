@@ -42,4 +42,13 @@ def likenesses(pairs: Pairs) -> list[Likeness]:
     namesakes = unrelated & (may_be_names | (as_name.min(axis=0) > 0.75))
 
     bits = np.maximum(found["tile_general_bits"], found["shorter_shared_bits"])
-    return list(map(Likeness, common.tolist(), personal.tolist(), namesakes.tolist(), bits.tolist()))
+    return list(
+        map(
+            Likeness,
+            common.tolist(),
+            personal.tolist(),
+            namesakes.tolist(),
+            of_each("digits").all(axis=0).tolist(),
+            bits.tolist(),
+        )
+    )

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
@@ -13,6 +14,7 @@ from training.text.scripts import NameCounts, is_syllabic, words_of
 from training.text.unchosen import PROVIDER
 
 NUMBER = "[ ._-]?[0-9]+"  # a name with `#` in place of each is its pattern
+_DIGITS = re.compile("[0-9]+")
 BIRTH_YEAR = re.compile("19[3-9][0-9]|200[0-9]|201[0-2]")
 SAME_ADDRESS = 24.0  # bits; only a shared or reassigned address has two owners
 CERTAIN, DOUBT = 16.0, 3.0  # bits above and below log2 of the length of the lists
@@ -28,11 +30,15 @@ class Finding(NamedTuple):
 
 
 class Likeness(NamedTuple):
-    """What a lexicon makes of two names. `common`, `personal` and `bits` describe what they share."""
+    """What a lexicon makes of two names. `common`, `personal` and `bits` describe what they share.
+
+    `numbered` says that both have digits.
+    """
 
     common: bool = False
     personal: bool = False
     namesakes: bool = False
+    numbered: bool = False
     bits: float = math.inf
 
 
@@ -83,7 +89,7 @@ def finding(a: Value, b: Value, likeness: Likeness, context: Context) -> Finding
 
 def digits_of(name: str) -> str:
     """The digits of a name, run together."""
-    return re.sub("[^0-9]", "", name)
+    return "".join(_DIGITS.findall(name))
 
 
 def _mailboxes(a: Value, b: Value, context: Context) -> Finding:
@@ -117,8 +123,7 @@ def _serials(a: Value, b: Value, context: Context) -> Finding | None:
     """A serial number is all or nothing."""
     if not (a.serial or b.serial or context.patterns):
         return None
-    pattern, other = re.sub(NUMBER, "#", a.name), re.sub(NUMBER, "#", b.name)
-    number, other_number = digits_of(a.name), digits_of(b.name)
+    (pattern, number), (other, other_number) = _numbered(a.name), _numbered(b.name)
     if not (a.serial or b.serial or (pattern in context.patterns and other in context.patterns)):
         return None
     if (pattern, number) == (other, other_number):
@@ -142,9 +147,14 @@ def _serials(a: Value, b: Value, context: Context) -> Finding | None:
     return None if is_related or len(number) > 4 else Finding("same number", most=0)
 
 
+@lru_cache(maxsize=65_536)
+def _numbered(name: str) -> tuple[str, str]:
+    return re.sub(NUMBER, "#", name), digits_of(name)
+
+
 def _other_numbers(name: str, other: str, likeness: Likeness, context: Context) -> Finding | None:
     """People keep their number, or drop it. Two different ones mark namesakes, unless the rest is very rare."""
-    numbers, others = re.findall("[0-9]+", name), re.findall("[0-9]+", other)
+    numbers, others = _DIGITS.findall(name), _DIGITS.findall(other)
     if not (numbers and others):
         return None
     number, other_number = "".join(numbers), "".join(others)
@@ -173,13 +183,15 @@ def _romanised(native: Value, context: Context) -> Finding:
 
 def _native(a: Value, b: Value, context: Context) -> Finding:
     """Two names in their own script, in which the model would see only a transliteration, and take it for rare."""
-    words, others = sorted((words_of(a.name), words_of(b.name)), key=lambda found: sum(map(len, found)))
+    words, others = words_of(a.name), words_of(b.name)
     short, long = "".join(words), "".join(others)
-    number, other_number = digits_of(a.name), digits_of(b.name)
+    if len(short) > len(long):
+        words, others, short, long = others, words, long, short
     if short == long or sorted(words) == sorted(others):
+        number, other_number = digits_of(a.name), digits_of(b.name)
         if number and other_number and not (number.endswith(other_number) or other_number.endswith(number)):
             return Finding("native", most=context.doubt)
-        weight = min(context.counts.bits(short), context.counts.bits(long)) - (not context.listed)
+        weight = min(map(context.counts.bits, {short, long})) - (not context.listed)
         weight += min(2 * len(number), 8) if number == other_number else -2
         weight -= bool(a.domain and b.domain)
         return Finding("native", weight, weight)
