@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,8 @@ def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: ND
     recipe learns the same of other names.
     """
     numbers, distinct = values["name"].factorize()
-    name_of, names, holders = numbers.astype(np.int32), distinct.tolist(), members.numbers()
+    name_of, holders = numbers.astype(np.int32), members.numbers()
+    names = cast(list[str], distinct.tolist())
     by_name: Scorer = ByCandidate(model, names)
     if model.recipe == "default":
         named = members if len(names) == len(values) else NameSets.of(holders, name_of[members.names])

@@ -12,7 +12,7 @@ from training.scoring.findings.likeness import likenesses
 from training.scoring.findings.value_rules import Context, Finding, Likeness, finding
 from training.text.letters import NameSets
 from training.text.pairs import Pairs
-from training.text.parts import Value, parts_of
+from training.text.parts import Value, behind_prefix, parts_of
 
 Numbers = NDArray[np.int32]
 Weights = NDArray[np.float64]
@@ -58,10 +58,10 @@ class ValueScorer:
         """Each pair's log2 likelihood ratio."""
         if len(self.names) == len(self.texts):
             return self.bounded(self.by_name.weights(sets, first, second), sets, first, second)
-        used, numbers = np.unique(np.concatenate([first, second]), return_inverse=True)
-        chosen, numbers = sets.chosen(used), numbers.astype(np.int32)
+        used, positions = np.unique(np.array([first, second]), return_inverse=True)
+        chosen = sets.chosen(used)
         named = NameSets.of(chosen.numbers(), self.name_of[chosen.names])
-        return self.bounded(self.by_name.weights(named, *np.split(numbers, 2)), sets, first, second)
+        return self.bounded(self.by_name.weights(named, *positions.astype(np.int32)), sets, first, second)
 
     def bounded(self, weights: Weights, sets: NameSets, first: Numbers, second: Numbers) -> Weights:
         """The weights of the sets' names, corrected by the findings on their values.
@@ -139,7 +139,9 @@ class ValueScorer:
             marks = traits & SERIAL > 0, traits & LONG_NUMBER > 0, traits & NATIVE > 0
             return Value(text, name, domain, "", "", traits & GENERIC > 0, False, *marks)
         value = parts_of(text)
-        return Value(text, text, generic=True, reason=value.reason) if value.reason else value
+        if value.reason:
+            return Value(text, text, generic=True, reason=value.reason)
+        return value if value.name == name else behind_prefix(value)
 
     def _alone(self, a: Numbers, b: Numbers) -> Weights:
         return self.by_name.weights(*self._singly(a, b)) if len(a) else np.empty(0)

@@ -78,6 +78,14 @@ def parts_of(typed: str) -> Value:
     return value if value.reason or value.text == canonical(typed) else parts_of(value.text)  # wrappings may be nested
 
 
+def behind_prefix(value: Value) -> Value:
+    """A labelled value read the other way round, as `acme | ada` must be."""
+    behind = parts_of(value.label)
+    return (
+        value if behind.reason or behind.domain else behind._replace(text=value.text, tag=value.tag, label=value.name)
+    )
+
+
 def organisation(domain: str) -> str:
     """The label that tells whose a domain is: `acme` in `mail.acme.co.uk`."""
     labels = domain.partition(":")[0].split(".")[:-1]

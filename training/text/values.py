@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from labeling.sites.handles import PLACEHOLDER
 from labeling.sites.table import SITES
-from training.text.parts import LONG_NUMBER, MACHINE, PARENT_ENDINGS, Value, parts_of
+from training.text.parts import LONG_NUMBER, MACHINE, PARENT_ENDINGS, Value, behind_prefix, parts_of
 from training.text.unchosen import MAILBOXES, ROLE_PHRASE, ROLES, SERIAL
 
+FEWEST_PREFIXED, PREFIXED_SHARE = 5, 0.05
 _WORD = "[a-z0-9_-]{1,32}"  # three of them are never too long
 _PLAIN = rf"[a-z0-9_][a-z0-9_-]{{0,31}}(?:(?:\.{_WORD}){{1,2}}|(?: [a-z]{{1,20}}){{1,3}})?"
 _ENDINGS = {*PARENT_ENDINGS, *(host.rpartition(".")[2] for site in SITES.values() for host in site.named_hosts)}
@@ -19,8 +21,18 @@ _SPECIAL_DOMAIN = rf"{MACHINE.pattern}|.*googlemail\.com.*|users\.noreply\..*"
 
 
 def read_values(typed: "pd.Series[str]") -> pd.DataFrame:
-    """A column for each field of `Value`, under the same index."""
-    return value_table(pa.array(typed, pa.large_string())).to_pandas().set_axis(typed.index)  # type: ignore[no-any-return]
+    """A column for each field of `Value`, under the same index.
+
+    Where many values begin alike before a bar, as in `acme | ada`, that is the list's prefix and the name follows it.
+    """
+    values: pd.DataFrame = value_table(pa.array(typed, pa.large_string())).to_pandas()
+    labelled = values[(values["label"] != "") & (values["domain"] == "")]
+    labels = labelled.groupby("name")["label"].transform("nunique")
+    prefixed = labelled[labels >= max(FEWEST_PREFIXED, PREFIXED_SHARE * labelled["text"].nunique())]
+    if len(prefixed):
+        turned = [behind_prefix(Value(*row)) for row in prefixed.itertuples(index=False)]
+        values.loc[prefixed.index] = pd.DataFrame(turned, prefixed.index)
+    return values.set_axis(typed.index)
 
 
 def value_table(typed: pa.Array) -> pa.Table:
@@ -49,15 +61,15 @@ def value_table(typed: pa.Array) -> pa.Table:
     return pa.table(columns, names=Value._fields)
 
 
-def unusual(texts: pa.Array) -> np.ndarray:
+def unusual(texts: pa.Array) -> NDArray[np.bool_]:
     """Which lower-case texts may be more than a chosen name, and so need `value_table`."""
     special = f"{_SPECIAL}|{SERIAL.pattern}|.*{LONG_NUMBER.pattern}.*"
-    return ~_is(texts, _PLAIN) | _is(texts, special) | _among(texts, ROLES)  # type: ignore[no-any-return]
+    return ~_is(texts, _PLAIN) | _is(texts, special) | _among(texts, ROLES)
 
 
-def _is(texts: pa.Array, pattern: str) -> np.ndarray:
+def _is(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
     return np.array(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
-def _among(texts: pa.Array, words: frozenset[str]) -> np.ndarray:
+def _among(texts: pa.Array, words: frozenset[str]) -> NDArray[np.bool_]:
     return np.array(pc.is_in(texts, pa.array(words, texts.type)))

@@ -48,8 +48,9 @@ def audit(
 
     if json:
         names = [asdict(each) | picked(each.weight) for each in exposures]
-        named = [asdict(pair) | {"first": usernames[pair.first], "second": usernames[pair.second]} for pair in pairs]
-        say_json({"usernames": names, "pairs": [row | picked(row["weight"]) for row in named], "model": chosen.name})
+        ends = [{"first": usernames[pair.first], "second": usernames[pair.second]} for pair in pairs]
+        weighed = [asdict(pair) | named | picked(pair.weight) for pair, named in zip(pairs, ends, strict=True)]
+        say_json({"usernames": names, "pairs": weighed, "model": chosen.name})
         return
     columns = ["Username", "Strangers who have it", "Picked out if reused", "Picked out from your others"]
     rows = [

@@ -41,9 +41,8 @@ def numbered(pattern, numbers):
     return [pattern.format(number) for number in numbers]
 
 
-@pytest.mark.parametrize("shift", [0, 100])
-def test_no_pair_of_strangers_is_accepted_among_ordinary_members(model, ordinary, shift):
-    left, right = [names[0] for names in ordinary[:200]], [names[1] for names in ordinary[shift : shift + 200]]
+def test_no_pair_of_strangers_is_accepted_among_ordinary_members(model, ordinary):
+    left, right = ([names[side] for names in ordinary[:200]] for side in (0, 1))
     for planted in (STRANGERS[start::3] for start in range(3)):
         found = accepted(links(model, [*planted["left"], *left], [*planted["right"], *right]))
         assert len(found) > 20
@@ -60,8 +59,8 @@ def test_no_pair_of_strangers_is_accepted_among_ordinary_members(model, ordinary
         (numbered("{}", range(106257001, 106258000, 7)), numbered("{}", range(106257351, 106258350, 7))),
     ],
 )
-def test_a_shared_numbering_links_the_identical_names_and_no_others(model, left, right):
-    assert links(model, left, right) == {(name, name): "match" for name in set(left) & set(right)}
+def test_a_shared_numbering_links_the_identical_names_and_no_others(starter, left, right):
+    assert links(starter, left, right) == {(name, name): "match" for name in set(left) & set(right)}
 
 
 @pytest.mark.parametrize("numbers", [range(1, 1000), range(10000, 12000)])

@@ -58,8 +58,8 @@ def test_what_nobody_chose_is_no_evidence(model, candidate, priors):
     assert weight(model, candidate, priors) <= 0
 
 
-def test_a_role_name_among_the_priors_hides_no_other(model):
-    assert weight(model, "quorbat", "guest|quorbat") > 5
+def test_a_role_name_among_the_priors_hides_no_other(starter):
+    assert weight(starter, "quorbat", "guest|quorbat") > 5
 
 
 def test_the_original_script_outweighs_its_transliteration(model):

@@ -20,8 +20,10 @@ from training.text.values import read_values, unusual
         "zorblat.pds.social", "https://social.example/@zorblat", "https://forum.example/u/zorblat/summary",
         "forum.example/community/members/zorblat", "https://forum.example/zorblat", "https://zorblat.blog.example",
         "https://forum.example/profile.php?mode=view&user=Zorblat", "🌸zorblat🌸", "zorblat 👩🏽‍🚀", "☠️ zorblat ☠️",
-        "꧁༺Zorblat༻꧂", "★彡zorblat彡★", "𝓩𝓸𝓻𝓫𝓵𝓪𝓽", "ＺＯＲＢＬＡＴ", "z̶o̶r̶b̶l̶a̶t̶", "~*zorblat*~", "zorblat™", "[TSM] zorblat",
-        "【公式】zorblat", "zorblat (she/her)", "zorblat they/them", "zorblat | Acme", "zorblat - Acme", "zorblat @ Acme",
+        "꧁༺Zorblat༻꧂", "★彡zorblat彡★", "𝓩𝓸𝓻𝓫𝓵𝓪𝓽", "ＺＯＲＢＬＡＴ",
+        "z̶o̶r̶b̶l̶a̶t̶", "~*zorblat*~", "zorblat™", "[TSM] zorblat",
+        "【公式】zorblat", "zorblat (she/her)", "zorblat they/them", "zorblat | Acme",
+        "zorblat - Acme", "zorblat @ Acme",
         "(mod) zorblat (away)", "[zorblat]", "zor\u3164blat",
     ],
 )  # fmt: skip
@@ -75,6 +77,14 @@ def test_each_part_is_kept(typed, expected):
 )
 def test_a_placeholder_is_unusable(typed):
     assert parts_of(typed) == Value(reason="placeholder")
+
+
+def test_a_prefix_that_many_share_is_no_name():
+    names = ["rook", "pia", "李红梅", "user7", "tamsin", "orin"]
+    read = read_values(pd.Series([*(f"Owls | {name}" for name in names), "Ada | Acme"], index=[0] * 7))
+    assert read["name"].tolist() == [*names, "ada"]
+    assert read["text"].tolist()[:1] == ["owls | rook"]
+    assert read["native"].sum() == read["serial"].sum() == 1
 
 
 PIECES = [

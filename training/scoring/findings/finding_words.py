@@ -15,7 +15,7 @@ _TEMPLATES = {
     "mailboxes": "`{a.text}` and `{b.text}` are different mailboxes, named for a role and not for a person",
     "mailbox": "`{marked.text}` is a role's mailbox, so its domain was compared: {names}",
     "tags": "{names}; against: different tags, `#{a.tag}` and `#{b.tag}`",
-    "labels": "both begin with `{a.name}`; against: one has `{a.label}`, the other `{b.label}`",
+    "labels": "both have `{a.name}`; against: one has `{a.label}`, the other `{b.label}`",
     "domains": "{names}; against: different domains, `{a.domain}` and `{b.domain}`",
     "common at domains": "the same common or short name; against: different domains, `{a.domain}` and `{b.domain}`",
     "shared numbering": "the same numbered name, and the lists share their numbering",

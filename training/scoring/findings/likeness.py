@@ -37,18 +37,11 @@ def likenesses(pairs: Pairs) -> list[Likeness]:
     shortest = rest.min(axis=0)
     unrelated = (shortest > 2) & (found["left_subsequence"] <= 0.6 * shortest) & (found["second_tile_length"] == 0)
     shares_name = found["tile_given"] + found["tile_family"] > 1.2
-    may_be_names = (shortest > 3) & (as_word.max(axis=0) < 0.45)
-    may_be_names &= shares_name | ((as_name.max(axis=0) > 0.6) & (of_each("separators") == 1).all(axis=0))
+    in_two_words = (of_each("separators") == 1).all(axis=0) & (as_name.max(axis=0) > 0.6)
+    may_be_names = (shortest > 3) & (shares_name | in_two_words)
+    may_be_names &= as_word.max(axis=0) < np.where(in_two_words, 0.6, 0.45)  # many a surname holds a word
     namesakes = unrelated & (may_be_names | (as_name.min(axis=0) > 0.75))
 
     bits = np.maximum(found["tile_general_bits"], found["shorter_shared_bits"])
-    return list(
-        map(
-            Likeness,
-            common.tolist(),
-            personal.tolist(),
-            namesakes.tolist(),
-            of_each("digits").all(axis=0).tolist(),
-            bits.tolist(),
-        )
-    )
+    columns = common, personal, namesakes, of_each("digits").min(axis=0) > 0, bits
+    return list(map(Likeness, *(column.tolist() for column in columns)))

@@ -77,7 +77,7 @@ def finding(a: Value, b: Value, likeness: Likeness, context: Context) -> Finding
     if found := _serials(a, b, context):
         return found
     if a.label and b.label and a.label != b.label and a.name == b.name and not likeness.personal:
-        return Finding("labels", most=min(context.doubt, 0))
+        return Finding("labels", most=-DOUBT)
     if a.native or b.native:
         return _native(a, b, context) if a.native and b.native else _romanised(a if a.native else b, context)
     if a.name == b.name:
