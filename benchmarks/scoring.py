@@ -4,6 +4,7 @@ Splink scores the pairs that a blocking rule makes from two tables. So each work
 name, where every name is new, or of ten, where each is in ten pairs, which is how Splink is meant to be used.
 """
 
+import atexit
 import logging
 from collections.abc import Callable
 from functools import partial
@@ -43,6 +44,25 @@ def by_python(block: int, size: int) -> Callable[[], object]:
     return lambda: model.score(table)
 
 
+def on_cluster(workers: int, size: int) -> Callable[[], object]:
+    from distributed import LocalCluster
+
+    from mobius import load_model
+    from training.runtime import cluster
+    from training.scoring.pair_tables import weigh
+
+    model, table = load_model("starter").fitted, pairs(1, size)
+    local = LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    atexit.register(local.close)
+
+    def score(rows: pd.DataFrame) -> None:
+        with cluster.workers(local.scheduler_address) as on_workers:
+            weigh(model, rows, on_workers)
+
+    score(table.head(100_000))  # every worker loads the kernels
+    return lambda: score(table)
+
+
 def splink(block: int, size: int) -> Callable[[], object]:
     import splink.comparison_library as compare
     from splink import DuckDBAPI, Linker, SettingsCreator, block_on
@@ -74,10 +94,20 @@ ROWS = [
         sizes=sizes,
         unit="pairs",
         ours={"command": partial(by_command, block), "Python": partial(by_python, block)},
-        peers=[Peer("Splink `predict`", partial(splink, block), faster=3)],
+        peers=[Peer("Splink `predict`", partial(splink, block), faster=4)],
     )
     for name, block, sizes, workload in (
         ("score-blocked", 10, (10_000, 1_000_000, 10_000_000), "each name in ten pairs"),
         ("score-distinct", 1, (10_000, 100_000, 1_000_000), "each name in one pair"),
     )
 ]
+ROWS.append(
+    Row(
+        "score-cluster",
+        "scoring pairs on a Dask cluster of single-thread workers",
+        sizes=(10_000, 1_000_000),
+        unit="pairs",
+        ours={"Python, two workers": partial(on_cluster, 2)},
+        peers=[Peer("one worker", partial(on_cluster, 1), faster=1.6)],
+    )
+)

@@ -1,10 +1,14 @@
 """How long the quickest commands take, beside Python importing pandas."""
 
+import os
 import shutil
 import subprocess
 import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
 
-from benchmarks.harness import Command, Peer, Row, mobius
+from benchmarks.harness import Command, Peer, Row, inputs, mobius
 from training.recipes.model_file import STARTER
 
 
@@ -23,7 +27,27 @@ def score_with_database(size: int) -> Command:
     return score_with_starter(size)
 
 
+def first_runs(size: int) -> Callable[[], object]:
+    """`score` and then `match`, with no kernel compiled yet."""
+    lists = [inputs.file(side, size, ".csv") for side in (inputs.left, inputs.right)]
+
+    def run() -> None:
+        with tempfile.TemporaryDirectory() as empty:
+            for command in (score_with_starter(size), mobius("match", *lists, "--out", Path(empty, "links.csv"))):
+                arguments, environment = [*map(str, command.arguments)], os.environ | {"NUMBA_CACHE_DIR": empty}
+                subprocess.run(arguments, env=environment, check=True, capture_output=True)
+
+    return run
+
+
 ROWS = [
+    Row(
+        "first-runs",
+        "an installation's first `score` and `match`",
+        sizes=[100],
+        unit="names",
+        ours={"command": first_runs},
+    ),
     Row(
         "help",
         "`mobius --help`",

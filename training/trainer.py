@@ -47,8 +47,11 @@ class Fitted:
         )
 
 
-def train(engine: sa.Engine, name: str, recipe: str) -> tuple[Stored, int]:
-    """Fit, test and store a model of the named dataset. Returns it, and the id of the model that is then current."""
+def train(engine: sa.Engine, name: str, recipe: str) -> tuple[Stored, int | None]:
+    """Fit, test and store a model of the named dataset.
+
+    Returns it, and the id of the model that is then current, or None if the starter is still in use.
+    """
     recipes.recipe(recipe)
     while True:
         with reading(engine) as connection:
@@ -58,12 +61,13 @@ def train(engine: sa.Engine, name: str, recipe: str) -> tuple[Stored, int]:
             if tombstones.count(connection) == forgotten:
                 model = model_store.get(connection, fitted.store(connection, "train"))
                 promotions.promote_if_first(connection, model)
-                return model, model_store.stack(connection)[0].id
+                current = model_store.current(connection)
+                return model, current.id if current else None
         log.warning("Accounts were forgotten while the model was being fitted. Fitting it again without them.")
 
 
 def fit_and_test(dataset: Dataset, recipe: str) -> Fitted:
-    """A model of the dataset's training side, with its figures on the test side in its card."""
+    """A model of the dataset's training side, whose card holds its results on the test side and the starter's."""
     training, test = (dataset.pairs[dataset.pairs["side"] == side].reset_index(drop=True) for side in ("train", "test"))
     identities = int(training["identity"].nunique())
     if identities < MIN_IDENTITIES:
@@ -84,7 +88,8 @@ def fit_and_test(dataset: Dataset, recipe: str) -> Fitted:
     model = fit(recipe, training, dataset.seed, card)
     if len(test):
         log.info("Testing on %s pairs", f"{len(test):,}")
-        model = replace(model, card={**model.card, "test": figures(test, weigh(model, test))})
+        tested = {"test": model, "starter": model_file.load(model_file.STARTER)}
+        model = replace(model, card={**model.card, **{key: figures(test, weigh(m, test)) for key, m in tested.items()}})
     file = model_file.write(model)
     # Read back, so that nothing is stored that could not be used.
     return Fitted(model_file.read(file, "The fitted model"), file, dataset.name, account_ids(training))

@@ -48,13 +48,24 @@ def promote(connection: sa.Connection, model_id: int, by: str, **details: object
 
 
 def promote_if_first(connection: sa.Connection, model: Stored) -> bool:
-    """Promote a new model if it is the first, or the first `default` one and the user has not chosen another."""
-    older = [other.recipe for other in model_store.every(connection) if other.id != model.id]
+    """Promote a new model if none is current, or if it is the first `default` one and the user has not chosen another.
+
+    A `default` model that was trained here and is worse than the starter is passed over.
+    """
+    older = [other.recipe for other in model_store.stack(connection)]
     chosen = latest(connection, decisions.c.decided_by == USER)
     first = not older or (model.recipe == "default" and "default" not in older and not chosen)
-    if first:
-        promote(connection, model.id, model.origin, reason="It is the first model of its recipe.")
-    return first
+    if not first or worse_than_starter(model):
+        return False
+    promote(connection, model.id, model.origin, reason="It is the first model of its recipe.")
+    return True
+
+
+def worse_than_starter(model: Stored) -> bool:
+    """Whether a `default` model that was trained here has a higher log loss than the starter on its own test."""
+    if model.recipe != "default" or model.dataset is None or "starter" not in model.card:
+        return False
+    return bool(model.card["test"]["log_loss"] > model.card["starter"]["log_loss"])
 
 
 def roll_back(connection: sa.Connection) -> Decided:

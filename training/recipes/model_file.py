@@ -86,7 +86,7 @@ def _header(archive: zipfile.ZipFile, name: str) -> dict[str, Any]:
             raise MobiusError(f"{name} needs the recipe {recipe[:40]!r}, which this MOBIUS lacks. Upgrade MOBIUS.")
         case {"format": 1, "recipe": str(), "arrays": list(keys), "card": dict(card)} if all(
             isinstance(key, str) for key in keys
-        ) and all(isinstance(card.get(part, {}), dict) for part in ("dataset", "trained_on", "test")):
+        ) and all(isinstance(card.get(part, {}), dict) for part in ("dataset", "trained_on", "test", "starter")):
             return dict(header)
     raise ValueError("the header has the wrong shape")
 

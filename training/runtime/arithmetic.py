@@ -22,7 +22,7 @@ def lowest(mask: int) -> int:
 
 
 @inline
-def stretch(start: int, stop: int) -> int:
+def bit_range(start: int, stop: int) -> int:
     """The mask of the positions from `start` up to `stop`."""
     return (1 << stop) - (1 << start)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from mobius.commands.options import Json, database_url
-from mobius.terminal import say, say_json
+from mobius.terminal import say, say_json, say_table
 
 app = typer.Typer()
 
@@ -22,14 +22,15 @@ def train(
 ) -> None:
     """Fit, test and store a model.
 
-    The first model becomes the current one, and so does the first of the default recipe, unless you have promoted
-    another.
+    The starter is tested beside it. The first model becomes the current one, and so does the first of the default
+    recipe, unless you have promoted another or it is worse than the starter.
 
     \b
     Example:
       mobius train members --recipe paper
     """
     from db.engine import open_database
+    from db.stores.promotions import worse_than_starter
     from training import trainer
     from training.store import model_upkeep
 
@@ -40,24 +41,31 @@ def train(
         return
     identities = model.card["trained_on"]["identities"]
     say(f"Stored model {model.id}: the {recipe} recipe, fitted to {identities:,} identities of {model.dataset}.")
-    say_test(model.card.get("test"))
+    say_test(model.card.get("test"), model.card.get("starter"))
+    if worse_than_starter(model):
+        say("Its log loss is higher than the starter's. More identities, or fewer wrong links, may help.")
     say_whether_current(model.id, current)
 
 
-def say_whether_current(model_id: int, current_id: int) -> None:
+def say_whether_current(model_id: int, current_id: int | None) -> None:
     """Say whether a new model is in use, and if not, how to use it."""
     if model_id == current_id:
         say("It is the current model.")
     else:
-        say(f"Model {current_id} stays current. To use this one instead: mobius models promote {model_id}")
+        kept = "The starter stays in use" if current_id is None else f"Model {current_id} stays current"
+        say(f"{kept}. To use this one instead: mobius models promote {model_id}")
 
 
-def say_test(test: Mapping[str, float] | None) -> None:
-    """Print a model's results on its test side."""
+def say_test(test: Mapping[str, float] | None, starter: Mapping[str, float] | None = None) -> None:
+    """Print a model's results on its test side, beside the starter's."""
     if not test:
         say("The dataset has no test side, so the model is untested.")
         return
     say(f"On {test['identities']:,} unseen identities ({test['pairs']:,} pairs, half of them true):")
-    say(f"  accuracy           {test['accuracy']:.1%}, beside {test['exact_reuse_accuracy']:.1%} for exact reuse")
-    say(f"  average precision  {test['average_precision']:.3f}")
-    say(f"  log loss           {test['log_loss']:.3f}")
+    rows = [
+        [name, f"{found['accuracy']:.1%}", f"{found['average_precision']:.3f}", f"{found['log_loss']:.3f}"]
+        for name, found in (("this model", test), ("the starter", starter))
+        if found
+    ]
+    exact_reuse = ["exact reuse", f"{test['exact_reuse_accuracy']:.1%}", "", ""]
+    say_table(["", "accuracy", "average precision", "log loss"], [*rows, exact_reuse])

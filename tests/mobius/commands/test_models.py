@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def test_train_reports_unseen_identities_beside_exact_reuse(mobius):
     (model,) = reply(mobius, "models", "list")
     test = model["test"]
     assert test["accuracy"] > test["exact_reuse_accuracy"] > 0.5
-    assert f"{test['accuracy']:.1%}, beside {test['exact_reuse_accuracy']:.1%} for exact reuse" in printed
+    assert re.search(f"this model +{test['accuracy']:.1%}.*\nthe starter +[0-9.]+%.*\nexact reuse +[0-9.]+%", printed)
     assert model["current"]
     assert model["dataset"]["digest"] == reply(mobius, "dataset", "show", "d")["digest"]
 

@@ -19,9 +19,9 @@ from training.synthetic.community import Kind
 
 log = logging.getLogger(__name__)
 KINDS: tuple[Kind, ...] = ("people", "people", "officials", "organisations")
-COMMUNITIES, SMALLEST, LARGEST = 120, 1_500, 25_000
+COMMUNITIES, SMALLEST, LARGEST = 72, 1_500, 25_000
 WIDTHS = (64, 16, 16)
-STEPS, LEARNING_RATE, WEIGHT_DECAY = 14_000, 3e-3, 0.05
+STEPS, LEARNING_RATE, WEIGHT_DECAY = 36_000, 3e-3, 0.05
 
 
 def starter(communities: int = COMMUNITIES, steps: int = STEPS, seed: int = 0) -> Model:
@@ -59,7 +59,7 @@ def _simulations(tokens: Arrays, communities: int, seed: int) -> Iterator[exampl
             (examples.scoring, usernames, rng.uniform(0.08, 0.25)),
             (examples.matching, usernames, rng.uniform(0.15, 0.6)),
             (examples.matching, usernames, rng.choice([0.01, 0.05, 0.2, 0.9])),
-            (examples.matching, accounts, rng.choice([0.02, 0.1, 0.4] if kind == "people" else [0.05])),
+            (examples.matching, usernames if kind == "organisations" else accounts, rng.choice([0.02, 0.1, 0.4])),
         ):
             held_out, others = examples.hold_out(fields, share, rng)
             few, _ = examples.hold_out(others, 0.02 ** rng.random(), rng)

@@ -65,7 +65,7 @@ def test_a_handful_of_identities_does_not_spoil_the_starter():
 
 
 def test_a_starter_can_be_built_from_the_open_lists():
-    built = model_file.read(model_file.write(build_starter(communities=4, steps=500)), "the starter")
+    built = model_file.read(model_file.write(build_starter(communities=2, steps=500)), "the starter")
     assert balanced_accuracy(built, people(300, 6)) > 0.85
 
 

@@ -6,11 +6,10 @@
 import numpy as np
 
 from training.recipes.default.comparing.comparison import Side
-from training.recipes.default.comparing.descriptions import BITS, BOUNDARY, FAMILY, GENERAL, GIVEN, STARTS, WORD, total
+from training.recipes.default.comparing.descriptions import BITS, BOUNDARY, FAMILY, GENERAL, GIVEN, WORD, total
 from training.recipes.default.comparing.tiles import first_run
 from training.runtime.arithmetic import lowest, ones, root
 from training.runtime.compiled import inline
-from training.text.letters import FIRST_DIGIT
 
 
 def letters(name: Side, other: Side) -> float:
@@ -119,24 +118,10 @@ def spaced(name: Side, other: Side) -> float:
     return name.spaced
 
 
-def left_tokens(name: Side, other: Side) -> float:
-    """How many tokens begin among its left-over letters."""
-    return _over(name, STARTS, name.unmatched)
-
-
-def year(name: Side, other: Side) -> float:
-    """Whether its first number is a year from 1900 to 2099."""
-    if not name.digits:
-        return False
-    start, stop = first_run(name.digits)
-    century = (name.symbols[name.at + start] - FIRST_DIGIT) * 10 + name.symbols[name.at + start + 1] - FIRST_DIGIT
-    return bool(stop - start == 4 and 19 <= century <= 20)
-
-
 FEATURES = (
     letters, digits, bits, separators, name_share, word_share, shared_bits, left_letters, left_bits, left_given,
     left_family, left_word, left_initial, left_before, left_after, left_owners, left_kept, general_bits, spaced,
-    left_tokens, year,
+
 )  # fmt: skip
 
 

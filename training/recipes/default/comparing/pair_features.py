@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from training.recipes.default.comparing.comparison import Comparison
+from training.recipes.default.comparing.comparison import Comparison, Side
 from training.recipes.default.comparing.descriptions import BITS, BOUNDARY, FAMILY, GENERAL, GIVEN, total
-from training.recipes.default.comparing.tiles import Tile, longest_tile, subsequence
+from training.recipes.default.comparing.tiles import Tile, first_run, longest_tile, subsequence
 from training.runtime.arithmetic import ones, root
 from training.runtime.compiled import inline
-from training.text.letters import ALPHABET
+from training.text.letters import ALPHABET, FIRST_DIGIT
 
 LEET = np.array([ALPHABET.index(twin) for twin in ALPHABET.translate(str.maketrans("aeiost431057", "431057aeiost"))])
 
@@ -138,20 +138,9 @@ def letters_missing(pair: Comparison) -> float:
     return root(ones(pair.shorter.letters) - subsequence(pair.agree, pair.shorter.letters, pair.longer.letters))
 
 
-def second_tile_starts(pair: Comparison) -> float:
-    """The probability that a token begins where the second tile does, summed over both names."""
-    shorter, longer = _boundaries(pair, pair.second_tile, 0)
-    return shorter + longer
-
-
 def initials_of_longer(pair: Comparison) -> float:
     """How many left-over letters of the shorter name begin left-over tokens of the longer, in order."""
     return subsequence(pair.agree, pair.shorter.unmatched, pair.longer.unmatched & pair.longer.token_starts)
-
-
-def initials_of_shorter(pair: Comparison) -> float:
-    """The same the other way round."""
-    return subsequence(pair.agree, pair.shorter.unmatched & pair.shorter.token_starts, pair.longer.unmatched)
 
 
 def leet_bits(pair: Comparison) -> float:
@@ -164,12 +153,18 @@ def leet_bits(pair: Comparison) -> float:
     return min(*_totals(pair, longest_tile(pair.spare, a.letters | a.digits, b.letters | b.digits), BITS))
 
 
+def years_differ(pair: Comparison) -> float:
+    """Whether the first number of each name is a year, and not the same."""
+    one, other = _year(pair.shorter), _year(pair.longer)
+    return (one != other) & (one * other > 0)
+
+
 FEATURES = (
     tile_length, tile_bits_shorter, tile_bits_longer, tile_general_bits, tile_starts_shorter, tile_starts_longer,
     tile_ends_shorter, tile_ends_longer, tile_given, tile_family, tile_owners, tile_kept, copy_bits, abbreviation_bits,
     second_tile_length, tiles_swapped, same_username, same_symbols, same_initial, left_subsequence, digit_run,
-    digit_bits, digit_subsequence, letters_missing, second_tile_starts, initials_of_longer, initials_of_shorter,
-    leet_bits,
+    digit_bits, digit_subsequence, letters_missing, initials_of_longer,
+    leet_bits, years_differ,
 )  # fmt: skip
 
 
@@ -191,3 +186,14 @@ def _boundaries(pair: Comparison, tile: Tile, offset: int) -> tuple[float, float
         float(laid * values[np.uint64(pair.shorter.at + tile.start + offset), BOUNDARY]),
         float(laid * values[np.uint64(pair.longer.at + tile.other + offset), BOUNDARY]),
     )
+
+
+@inline
+def _year(name: Side) -> int:
+    """Its first number if that is from 1900 to 2099, or else 0."""
+    if not name.digits:
+        return 0
+    (start, stop), number = first_run(name.digits), 0
+    for i in range(start, min(stop, start + 5)):
+        number = 10 * number + name.symbols[name.at + i] - FIRST_DIGIT
+    return number * (stop - start == 4 and 1900 <= number < 2100)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.recipes.default.comparing.descriptions import BOUNDARY
-from training.runtime.arithmetic import lowest, ones, stretch
+from training.runtime.arithmetic import bit_range, lowest, ones
 from training.runtime.compiled import inline
 from training.text.letters import BASE, Letters
 
@@ -36,7 +36,7 @@ def name_of(letters: Letters, number: int) -> Name:
     """Where a name lies."""
     at, digits = letters.starts[np.uint64(number)], letters.digits[np.uint64(number)]
     size = letters.starts[np.uint64(number + 1)] - at - 1
-    return Name(at, size, stretch(0, size) & ~digits, digits)
+    return Name(at, size, bit_range(0, size) & ~digits, digits)
 
 
 @inline
@@ -81,8 +81,8 @@ def lay_tiles(values: NDArray[np.float32], name: Name, other: Name, agree: Masks
         if tile.length < 2 or (tile.length == 2 and starts < 0.9):
             break
         first, second = (tile if count == 0 else first), (tile if count == 1 else second)
-        free &= ~stretch(tile.start, tile.start + tile.length)
-        other_free &= ~stretch(tile.other, tile.other + tile.length)
+        free &= ~bit_range(tile.start, tile.start + tile.length)
+        other_free &= ~bit_range(tile.other, tile.other + tile.length)
     return first, second, free, other_free
 
 

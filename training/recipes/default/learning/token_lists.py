@@ -4,13 +4,16 @@ Only the starter is built from the lists. Every other model copies its lexicon.
 """
 
 from collections import Counter, defaultdict
+from pathlib import Path
 
+import names
 import numpy as np
 from numpy.typing import NDArray
 from simplemma.strategies import DefaultDictionaryFactory
 from wordfreq import get_frequency_dict
 
 from training.recipes.default.comparing.tokens import LEXICON_SIZE, LONGEST_TOKEN, STEPS_PER_BIT, place
+from training.synthetic.community import AFTER, BEFORE, TITLES
 from training.synthetic.vocabulary import MATERIAL, culture, plain
 from training.text.letters import ALPHABET, BASE, END, FIRST_DIGIT, START
 
@@ -20,6 +23,7 @@ LANGUAGES = {
     "it": (1, 8_000), "nl": (0.5, 5_000), "id": (0.5, 5_000), "tr": (0.4, 4_000), "pl": (0.4, 4_000),
     "sv": (0.4, 4_000),
 }  # fmt: skip
+CENSUS = {"given": ("first:female", "first:male"), "family": ("last",)}  # the files of the package `names`
 FLATTENING = 0.6  # usernames favour common words less than prose does
 Frequencies = dict[str, float]
 
@@ -37,6 +41,8 @@ def lexicon() -> dict[str, NDArray[np.generic]]:
             family[token] += 0.5 * frequency * (1 - share)
         else:
             words[token] += frequency
+    for affixes, share in ((BEFORE, 0.05), (AFTER, 0.07), (TITLES, 0.025)):
+        _add(words, _zipf(affixes, 5), share * sum(words.values()))
     kinds = _scaled(given, 0.29), _scaled(family, 0.29), _scaled(words, 0.42)
     tokens = sorted({token for frequencies in kinds for token in frequencies if 2 <= len(token) <= LONGEST_TOKEN})
     parts = {token: [frequencies.get(token, 0.0) for frequencies in kinds] for token in tokens}
@@ -58,14 +64,26 @@ def _words() -> tuple[Frequencies, Frequencies]:
 
 
 def _names(kind: str, words: Frequencies, proper: Frequencies) -> Frequencies:
-    """The lists give no frequencies, but a common name is also a common word."""
-    names = defaultdict[str, float](float)
+    """A mixture of each culture's names, by their frequency as words and by their rank, and of the US census."""
+    found = defaultdict[str, float](float)
     everything = sum(entry["share"] for entry in MATERIAL["cultures"].values())
     for name, entry in MATERIAL["cultures"].items():
-        listed = {t: 4e-6 + min(words.get(t, 0), 4e-5) + proper.get(t, 0) for t in getattr(culture(name), kind)}
-        for token, frequency in _scaled(listed, entry["share"] / everything).items():
-            names[token] += frequency
-    return names
+        listed, share = getattr(culture(name), kind), entry["share"] / everything
+        _add(found, {t: 4e-6 + min(words.get(t, 0), 4e-5) + proper.get(t, 0) for t in listed}, 0.4 * share)
+        _add(found, _zipf(listed, 20 if kind == "given" else 8), 0.6 * share)
+    for key in CENSUS[kind]:
+        rows = map(str.split, Path(names.FILES[key]).read_text("ascii").splitlines())
+        _add(found, {row[0].lower(): max(float(row[1]), 2e-4) for row in rows}, 0.6 / len(CENSUS[kind]))
+    return found
+
+
+def _zipf(tokens: list[str], flatness: int) -> Frequencies:
+    return {token: 1 / (rank + flatness) for rank, token in enumerate(tokens)}
+
+
+def _add(found: Frequencies, more: Frequencies, total: float) -> None:
+    for token, frequency in _scaled(more, total).items():
+        found[token] += frequency
 
 
 def _scaled(frequencies: Frequencies, total: float) -> Frequencies:
