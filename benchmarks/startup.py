@@ -43,7 +43,7 @@ def first_runs(size: int) -> Callable[[], object]:
 ROWS = [
     Row(
         "first-runs",
-        "an installation's first `score` and `match`",
+        "the first `score` and `match`",
         sizes=[100],
         unit="names",
         ours={"command": first_runs},

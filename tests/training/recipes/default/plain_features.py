@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -61,10 +62,10 @@ def lexicon_entry(arrays, text):
 
 
 def token(arrays, text):
-    """The probability that a token begins with the text, that it is the text, and that it is a known one of each kind."""
+    """The probability that a token begins with the text, is the text, and is a known one of each kind."""
     symbols = [ALPHABET.index(letter) for letter in f"^^{text}$"]
     steps = [float(arrays["spelling"][tuple(symbols[k : k + 3])]) for k in range(len(text) + 1)]
-    going_on = math.prod(1 - arrays["spelling"][a, b, -1] for a, b in zip(symbols[2:-3], symbols[3:-2], strict=True))
+    going_on = math.prod(1 - arrays["spelling"][a, b, -1] for a, b in pairwise(symbols[2:-2]))
     unknown = tokens.UNKNOWN * math.prod(steps[:-1]) * going_on
     initial = tokens.INITIAL * steps[0] * (len(text) == 1)
     begins, ends, kinds = lexicon_entry(arrays, text)

@@ -55,9 +55,9 @@ def test_every_feature_agrees_with_its_plain_definition(starter, crowd, one, oth
     (found,) = compared(starter, crowd, [one], [other])
     read = [plain.Name.read(starter.arrays, COUNTS, name) for name in (one, other)]
     orders = [(a, b) for a, b in (read, read[::-1]) if len(a.text) <= len(b.text)]
-    expected = [pytest.approx(plain.features(COUNTS, *order), abs=0.04) for order in orders]
-    found = {name: found[name] for name in COMPARED}
-    assert found == expected[0] or found == expected[-1]
+    expected = [plain.features(COUNTS, *order) for order in orders]
+    wrong = [{n: (found[n], row[n]) for n in COMPARED if not abs(found[n] - row[n]) < 0.04} for row in expected]
+    assert min(wrong, key=len) == {}
 
 
 def test_the_context_describes_the_population_and_the_two_sets(starter, crowd):
