@@ -12,6 +12,7 @@ from crawler.scheduling.source_spider import SourceSpider
 
 log = logging.getLogger(__name__)
 SHORTEST_BATCH, LONGEST_BATCH = 0.1, 1.5
+STORING_SHARE = 0.05  # of the time; a commit has a fixed cost, which a slow disk or a busy machine raises
 
 
 class StoragePipeline:
@@ -41,13 +42,15 @@ class StoragePipeline:
     def commit(self) -> None:
         """Store the batch. If that fails, it stays, so that no later progress is stored without it."""
         busy_share = (time.thread_time() - self.began[1]) / (time.monotonic() - self.began[0])
+        started = time.monotonic()
         try:
             self.spider.store.commit(self.batch)
         except Exception as error:
             self.spider.abort(error)
             return
         self.batch, self.timer = [], None
-        self.seconds = max(SHORTEST_BATCH, busy_share * LONGEST_BATCH)
+        affordable = min((time.monotonic() - started) / STORING_SHARE, LONGEST_BATCH)
+        self.seconds = max(SHORTEST_BATCH, busy_share * LONGEST_BATCH, affordable)
         self.began = time.monotonic(), time.thread_time()
         log.info(self.spider.summary.progress())
 

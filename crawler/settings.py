@@ -17,6 +17,7 @@ CRAWL_SETTINGS = {
         "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
         "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
         "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
+        "scrapy.downloadermiddlewares.stats.DownloaderStats": None,  # the summary keeps the counts
     },
     "DOWNLOAD_HANDLERS": dict.fromkeys(["http", "https"], "crawler.politeness.downloader.GuardedDownloadHandler"),
     "COMPRESSION_ENABLED": False,  # the handler inflates a body as it arrives, under the cap on size

@@ -43,7 +43,7 @@ def read(page: HtmlResponse, url: str, own: Account | None = None) -> HomePage:
     is_marked = bool(known)
     known |= {own} if own else set()
     inferred = []
-    if not others and _links_to_profiles(set(found.outward) - marked.union(more)):
+    if not others and _may_add_accounts(set(found.outward) - marked.union(more), known):
         inferred = plain_links.owner_links(page.selector.root, known)
         known |= set(_accounts(inferred).values())
     if not is_marked:  # on a page with profile links, "try again later" is more likely a contact form's
@@ -79,9 +79,13 @@ def _accounts(values: list[Value]) -> dict[Value, Account]:
     return {value: reading for value, reading in readings.items() if isinstance(reading, Account)}
 
 
-def _links_to_profiles(urls: set[str]) -> bool:
-    """Whether building the page's tree can add anything."""
-    return len(urls) <= MOST_OUTWARD_LINKS and any("/@" in url or isinstance(read_value(url), Account) for url in urls)
+def _may_add_accounts(urls: set[str], known: set[Account]) -> bool:
+    """Whether a link leads to a site on which the owner has no account yet. If none does, no tree need be built."""
+    if len(urls) > MOST_OUTWARD_LINKS:
+        return False
+    sites = {account.site for account in known}
+    readings = (read_value(url, "mastodon" if "/@" in url else "") for url in urls)
+    return any(isinstance(reading, Account) and reading.site not in sites for reading in readings)
 
 
 def _creators(found: markup.Markup) -> list[Value]:

@@ -70,7 +70,8 @@ def is_template_account(account: Account) -> bool:
 
 def owner_links(root: Element, known: Collection[Account]) -> list[Value]:
     """The links that the page presents as its owner's. `known` holds the accounts that are the owner's for certain."""
-    anchors = [(anchor, found) for anchor in root.iter("a") if (found := _profile_at(anchor))]
+    outward = root.xpath("//a[contains(@href, '//') or starts-with(@href, 'www.')]")
+    anchors = [(anchor, found) for anchor in outward if (found := _profile_at(anchor))]
     if len(anchors) > MOST_PROFILE_LINKS:
         return []
     links = [link for anchor, found in anchors if (link := _unless_anothers(anchor, *found))]
@@ -96,7 +97,7 @@ def owner_links(root: Element, known: Collection[Account]) -> list[Value]:
 def _profile_at(anchor: Element) -> tuple[Value, Account] | None:
     """A link to NAME.github.io is one to a site or a project, whoever's it is."""
     url = anchor.get("href", "").strip()
-    if not url.lower().startswith(("http", "//", "www.")):
+    if _OTHERS_RELS.intersection(anchor.get("rel", "").lower().split()):
         return None
     says_mastodon = "/@" in url and "mastodon" in surroundings.hints_of(anchor) + surroundings.text_of(anchor)
     value = Value("mastodon" if says_mastodon else "", url)
@@ -108,8 +109,6 @@ def _profile_at(anchor: Element) -> tuple[Value, Account] | None:
 
 def _unless_anothers(anchor: Element, value: Value, account: Account) -> ProfileLink | None:
     """The link, unless it is a credit, or stands among friends, colleagues or comments."""
-    if _OTHERS_RELS.intersection(anchor.get("rel", "").lower().split()):
-        return None
     text, before = surroundings.text_of(anchor), surroundings.words_before(anchor)
     hints, blocks = surroundings.hints_of(anchor), surroundings.blocks_around(anchor)
     link = ProfileLink(value, account, text, hints, before, _is_labelled(anchor, account.site, before), blocks)
@@ -118,7 +117,7 @@ def _unless_anothers(anchor: Element, value: Value, account: Account) -> Profile
         return None
     if _THIRD_PERSON.search(before) and not _INVITATION.search(before):
         return None
-    headings = (heading.strip(" :#") for heading in surroundings.headings_over(anchor))
+    headings = (heading.strip(" :#") for heading in surroundings.headings_over([anchor, *blocks]))
     return None if any(map(_OTHERS_HEADING.fullmatch, headings)) else link
 
 

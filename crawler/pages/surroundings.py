@@ -66,7 +66,7 @@ def _last_sentence(parts: list[str]) -> str:
 
 def label_beside(link: Element) -> Element | None:
     """The icon, term or table cell just before the link, if that is no link itself."""
-    for element in (link, *blocks_around(link)[:2]):
+    for element in (link, *islice(link.iterancestors(), 2)):
         if (previous := next(element.itersiblings("*", preceding=True), None)) is not None:
             is_label = all(inner.tag != "a" for inner in islice(previous.iter("*"), NEARBY))
             return previous if is_label else None
@@ -92,9 +92,9 @@ def _names(tag: str, names: str) -> frozenset[str]:
     return frozenset([tag, *kept, *re.findall(r"[a-z]+", " ".join(kept))])
 
 
-def headings_over(link: Element) -> Iterator[str]:
-    """The nearest heading before the link, and before each block around it, up to the page's header or footer."""
-    for element in (link, *blocks_around(link)):
+def headings_over(elements: list[Element]) -> Iterator[str]:
+    """The nearest heading before a link, and before each block around it, up to the page's header or footer."""
+    for element in elements:
         if names_of(element) & {"header", "footer"}:
             return
         for sibling in islice(element.itersiblings("*", preceding=True), NEARBY):
