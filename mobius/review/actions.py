@@ -70,7 +70,8 @@ class Actions:
 
     def _labels(self, key: str) -> list[str]:
         """The two members of a link, isolated so that right-to-left text does not reorder the words around it."""
-        link = self._session.result.links[self._session.saved.keys == key].to_dict("records")[0]
+        saved = self._session.saved
+        link = saved.link(saved.rows_of([key]).index[0])
         return [f"\u2068{card(link, prefix)['label']}\u2069" for prefix in ("left_", "right_")]
 
     def _everyone(self) -> People:

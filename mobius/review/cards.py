@@ -1,18 +1,19 @@
 """What the page shows of a question: one member, its candidates, and the evidence on each."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mobius.lists.members.roles import FIELDS
-from mobius.lists.results import Result
 from mobius.lists.results.link_rows import LONG_SHOT, SIDES, bands
 from mobius.review.clauses import sided_clauses
+from mobius.review.saved_result import Row, SavedResult, row_of
 from mobius.review.session import Session
 
 MOST_CANDIDATES = 9  # one for each digit key
-MOST_OTHERS = 3
+MOST_OTHERS, MOST_RIVALS = 3, 2
 
 
 def next_question(session: Session) -> dict[str, Any] | None:
@@ -20,27 +21,29 @@ def next_question(session: Session) -> dict[str, Any] | None:
     links = session.open_links
     if links.empty:
         return None
-    ends = links[["first", "second"]].to_numpy()
-    head = links[:MOST_CANDIDATES]
-    together = ends[: int((bands(head) == bands(head)[0]).sum())]
-    member = max(ends[0], key=lambda end: (together == end).any(axis=1).sum())
-    asked = links[(ends == member).any(axis=1)].nlargest(MOST_CANDIDATES, "probability", keep="all")[:MOST_CANDIDATES]
+    ends, chances = np.column_stack([links["first"], links["second"]]), links["probability"].to_numpy()
+    member = next((end for end in ends[0] if end in ends[1:2]), ends[0, 0])
+
+    def partners(of: int, most: int, but: int = -1) -> Iterator[tuple[Row, int, str]]:
+        """The likeliest links of a member, each with its other member and the side on which that stands."""
+        rows = np.flatnonzero((ends == of).any(axis=1) & (ends != but).all(axis=1))
+        for row in rows[np.argsort(-chances[rows], kind="stable")[:most]]:
+            side = int(ends[row, 0] == of)
+            yield session.saved.link(links.index[row]) | {"probability": chances[row]}, ends[row, side], SIDES[side]
+
     candidates = []
-    for label, link in zip(asked.index, asked.to_dict("records"), strict=True):
-        own, other = SIDES if link["first"] == member else SIDES[::-1]
-        candidates.append(
-            card(link, f"{other}_")
-            | findings(link)
-            | {"link": session.saved.keys[label], "rivals": _rivals(links, link, other)}
-            | {"also": _also(session.result, link["first" if other == "left" else "second"])}
-        )
-    return {"member": card(link, f"{own}_") | {"also": _also(session.result, member)}, "candidates": candidates}
+    for link, candidate, side in partners(member, MOST_CANDIDATES):
+        rivals = [card(row, f"{its}_") | findings(row) for row, _, its in partners(candidate, MOST_RIVALS, member)]
+        more = {"link": link["key"], "rivals": rivals, "also": _also(session.saved, candidate)}
+        candidates.append(card(link, f"{side}_") | findings(link) | more)
+    own = card(link, "right_" if side == "left" else "left_")
+    return {"member": own | {"also": _also(session.saved, member)}, "candidates": candidates}
 
 
 def progress(session: Session) -> dict[str, Any]:
     """How much is done, and what is left to gain: the links that answering everything is expected to find."""
-    chances = session.open_links["probability"].fillna(0.5)
-    best = chances.groupby(bands(session.open_links)).max() if len(chances) else chances
+    chances = np.nan_to_num(session.open_links["probability"].to_numpy(float), nan=0.5)
+    best = np.maximum.reduceat(chances, np.unique(bands(session.open_links), return_index=True)[1])
     return {
         "answered": session.answered_before + sum(bool(step.words) for step in session.steps),
         "open": len(best),
@@ -50,7 +53,7 @@ def progress(session: Session) -> dict[str, Any]:
     }
 
 
-def card(row: dict[Any, Any], prefix: str) -> dict[str, Any]:
+def card(row: Row, prefix: str) -> dict[str, Any]:
     """A member's list, id and other fields: the columns of the row that start with `prefix`."""
     cells = {name.removeprefix(prefix): _text(cell) for name, cell in row.items() if name.startswith(prefix)}
     own = {name: cells.pop(name, "") for name in ("list", "id", "person")}
@@ -58,31 +61,19 @@ def card(row: dict[Any, Any], prefix: str) -> dict[str, Any]:
     return {"list": own["list"] or prefix.rstrip("_"), "id": own["id"], "label": label, "fields": list(cells.items())}
 
 
-def findings(row: dict[Any, Any]) -> dict[str, Any]:
+def findings(row: Row) -> dict[str, Any]:
     """A link's probability, and its `why` cut into clauses that each speak for it, against it or neither."""
-    probability = None if pd.isna(row["probability"]) else float(row["probability"])
-    return {"probability": probability, "evidence": sided_clauses(_text(row["why"]))}
+    chance = row["probability"]
+    return {"probability": None if pd.isna(chance) else float(chance), "evidence": sided_clauses(_text(row["why"]))}
 
 
-def _also(result: Result, member: int) -> list[dict[str, Any]]:
+def _also(saved: SavedResult, member: int) -> list[dict[str, Any]]:
     """In a result of `resolve`, the other accounts of this member's person."""
-    if result.members is None or result.numbering is None:
+    if saved.result.members is None or saved.result.numbering is None:
         return []
-    persons = result.numbering.persons
-    rows = [row for row in np.flatnonzero(persons == persons[member])[: MOST_OTHERS + 1] if row != member]
-    return [card(row, "") for row in result.members[["list", "id", *FIELDS]].take(rows).to_dict("records")]
-
-
-def _rivals(links: pd.DataFrame, link: dict[Any, Any], side: str) -> list[dict[str, Any]]:
-    """The others whom this candidate might be instead."""
-    candidate, member = (link["first"], link["second"])[:: 1 if side == "left" else -1]
-    ends = links[["first", "second"]].to_numpy()
-    rows = links.take(np.flatnonzero((ends == candidate).any(axis=1) & (ends != member).all(axis=1)))
-    return [
-        {"label": card(row, "right_" if row["first"] == candidate else "left_")["label"]}
-        | {"probability": findings(row)["probability"]}
-        for row in rows.nlargest(2, "probability").to_dict("records")
-    ]
+    persons = saved.result.numbering.persons
+    rows = np.flatnonzero(persons == persons[member])
+    return [card(row_of(saved.accounts, row), "") for row in rows[rows != member][:MOST_OTHERS]]
 
 
 def _text(cell: Any) -> str:

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from mobius.lists.results import Result
 from mobius.lists.results.result_files import EVIDENCE
 from mobius.review.cards import card, findings
-from mobius.review.saved_result import link_keys, member_keys
+from mobius.review.saved_result import link_keys, member_keys, row_of
+from mobius.tables.cells import arrow_table
 
 MOST_PEOPLE = 40
 MOST_WORDS = 8
@@ -21,18 +22,17 @@ class People:
     def __init__(self, result: Result) -> None:
         self.result = result
         if result.members is None:
-            self._rows = result.links[result.links["decision"] == "match"].reset_index(drop=True)
-            shown = self._rows.filter(regex="^(?:left|right)_")
-            self._persons = self._rows.index.to_series()
+            rows = result.links[result.links["decision"] == "match"].reset_index(drop=True)
+            shown, keys, persons = rows.filter(regex="^(?:left|right)_"), link_keys(rows), pd.Series(rows.index)
         else:
-            self._rows = result.members.reset_index(drop=True)
-            shown = self._rows.drop(columns=["verdict", *EVIDENCE])
-            self._persons = self._rows["person"]
-        self._shown = shown
+            rows = result.members.reset_index(drop=True)
+            shown, keys, persons = rows.drop(columns=["verdict", *EVIDENCE]), member_keys(rows), rows["person"]
+        self._shown, self._found = arrow_table(shown), arrow_table(rows[["probability", "why"]].assign(key=keys))
         cells = (pa.array(column.astype("str").fillna(""), pa.large_string()) for _, column in shown.items())
         self._text = _folded(pc.binary_join_element_wise(*cells, pa.scalar(" ", pa.large_string())))
+        self._persons = pd.Series(persons.factorize()[0])
         # The weakest link comes first, since a wrong person is likeliest there.
-        self._order = self._rows["probability"].groupby(self._persons).min().sort_values(kind="stable").index
+        self._order = rows["probability"].groupby(self._persons).min().sort_values(kind="stable").index
 
     def found(self, query: str) -> dict[str, Any]:
         """The people who have every word of the query in some field, whatever its case and accents."""
@@ -45,13 +45,12 @@ class People:
         return {"count": len(persons), "people": [self._person(rows[person]) for person in persons[:MOST_PEOPLE]]}
 
     def _person(self, rows: pd.Index) -> dict[str, Any]:
-        table, shown = self._rows.loc[rows], self._shown.loc[rows].to_dict("records")
+        each = [(row_of(self._shown, row), row_of(self._found, row)) for row in rows]
+        shown, link = each[0]
         if self.result.members is None:
-            accounts = [card(shown[0], "left_"), card(shown[0], "right_") | findings(table.to_dict("records")[0])]
-            return {"link": link_keys(table).iloc[0], "accounts": accounts}
-        each = zip(shown, table.to_dict("records"), member_keys(table), strict=True)
-        accounts = [card(cells, "") | findings(row) | {"member": key} for cells, row, key in each]
-        return {"person": table["person"].iloc[0], "accounts": accounts}
+            return {"link": link["key"], "accounts": [card(shown, "left_"), card(shown, "right_") | findings(link)]}
+        accounts = [card(cells, "") | findings(link) | {"member": link["key"]} for cells, link in each]
+        return {"person": shown["person"], "accounts": accounts}
 
 
 def _folded(text: pa.Array) -> pa.Array:

@@ -53,11 +53,11 @@ class Session:
 
     def verdicts_of(self, keys: Collection[str]) -> dict[str, str]:
         """The present verdicts of those of these links that the result has."""
-        rows = self.saved.keys[self.saved.keys.isin(list(keys))]
+        rows = self.saved.rows_of(keys)
         return dict(zip(rows, self.result.links.loc[rows.index, "verdict"], strict=True))
 
     def are_open(self, keys: Collection[str]) -> bool:
-        rows = self.saved.keys[self.saved.keys.isin(list(keys))]
+        rows = self.saved.rows_of(keys)
         return set(rows[rows.index.isin(self.open_links.index)]) == set(keys)
 
     def answer(self, verdicts: Verdicts, words: str) -> None:
@@ -112,7 +112,7 @@ class Session:
         self._updated = None
 
     def _set(self, verdicts: Verdicts) -> None:
-        rows = self.saved.keys[self.saved.keys.isin(list(verdicts))].map(verdicts)
+        rows = self.saved.rows_of(verdicts).map(verdicts)
         links = self.result.links
         result = replace(
             self.result, links=links.assign(verdict=links["verdict"].mask(links.index.isin(rows.index), rows))

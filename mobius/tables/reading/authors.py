@@ -10,11 +10,11 @@ from mobius.tables.cells import TEXT, Block
 from mobius.tables.header import Wanted
 from mobius.tables.reading.sources import Source
 
-_COUNT = re.compile(r" +(\d+)(?:\t| {2,})|(\d+)\t")
+_COUNT = re.compile(r'[ "]*(\d+)(?:[ "]*[\t,;]"?| {2,})')
 _LABEL = re.compile(r"(?:[-*] |(?:Author|Commit|From|To|Cc|[\w-]+-[Bb]y):)")
 _AUTHOR = re.compile(r"([^<>]*)<([^<>]*)>[\s,;]*")
 _ADDRESS = re.compile(r'[^\s@,;|"<>/:]+@[^\s@,;|"<>/]+\.\w+')
-_LINE = re.compile(rf"(?:{_COUNT.pattern})?(?:[^<>\t]*<[^<>]*>[\s,;]*)+(?:\(.*\))?|\s*{_ADDRESS.pattern}[,;]?")
+_LINE = re.compile(rf"(?:{_COUNT.pattern})?(?:[^<>\t]*<[^<>]*>[\s,;\x22]*)+(?:\(.*\))?|\s*{_ADDRESS.pattern}[,;]?")
 
 
 def lists_authors(start: str) -> bool:
@@ -40,15 +40,14 @@ def read_authors(source: Source, wanted: Wanted) -> Iterator[Block]:
 
 
 def _has_content(line: str) -> bool:
-    return bool(line.strip()) and not (line.startswith("#") and line[1:2] in "# \t\r\n")
+    return bool(line.strip(" \t\r\n`=-")) and not (line.startswith("#") and line[1:2] in "# \t\r\n")
 
 
 def _authors(line: str) -> Iterator[tuple[str, str, str]]:
     """Git's own lines hold one author, whose name stays exactly as it is, for a mailmap."""
     if count := _COUNT.match(line):
         name, bracket, address = line[count.end() :].rpartition("<")
-        commits = count[1] or count[2]
-        yield (name.strip(), address.removesuffix(">"), commits) if bracket else (address, "", commits)
+        yield (name.strip(), address.partition(">")[0], count[1]) if bracket else (address, "", count[1])
         return
     line = line.strip()
     line = line[label.end() :] if (label := _LABEL.match(line)) else line

@@ -25,7 +25,7 @@ Record = dict[str, Any]
 
 def read_json(source: Source, wanted: Wanted) -> Iterator[Block]:
     """The records in blocks. Each block has a column for every key seen so far."""
-    records = _lines(source) if _has_a_record_per_line(source, wanted) else _documents(source, wanted)
+    records = _unwrapped(_lines(source) if _has_a_record_per_line(source, wanted) else _documents(source, wanted))
     keys: Record = {}
     named: dict[str, str] = {}
     while block := list(islice(records, _BLOCK_ROWS)):
@@ -51,20 +51,18 @@ def _is_empty_array(source: Source) -> bool:
 
 def _has_a_record_per_line(source: Source, wanted: Wanted) -> bool:
     """As opposed to a document, or to pages of an API's answer, each on a line."""
-    if source.suffix in (".jsonl", ".ndjson"):
-        return True
     with source.text() as file:
         lines = list(islice((line for line in file if not line.isspace()), 2))
+    if source.suffix in (".jsonl", ".ndjson"):
+        return not "".join(lines).lstrip().startswith("[")
     try:
         first = json.loads(lines[0]) if len(lines) == 2 else None
     except (ValueError, RecursionError):
         return False
-    return isinstance(first, dict) and _is_record(first, wanted)
+    return isinstance(first, dict) and (_is_wrapped(first) or _is_record(first, wanted))
 
 
 def _lines(source: Source) -> Iterator[tuple[int, Record]]:
-    """Mattermost starts with a version, and wraps each user, team and post in an object that names its type."""
-    wrapped = None
     with source.text() as file:
         for number, line in enumerate(file, 1):
             if line.isspace():
@@ -76,12 +74,21 @@ def _lines(source: Source) -> Iterator[tuple[int, Record]]:
             if not isinstance(record, dict):
                 remedy = "Put one whole object on each line."
                 raise MobiusError(f"{source}, row {number}: this is not a JSON object. {remedy}")
-            if wrapped is None:
-                wrapped = record.get("type") in ("version", "team", "user") and record["type"] in record
-            if not wrapped:
-                yield number, record
-            elif isinstance(record.get("user"), dict):
-                yield number, record["user"]
+            yield number, record
+
+
+def _unwrapped(records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
+    """Of a Mattermost export, the users."""
+    head = list(islice(records, 1))
+    if head and _is_wrapped(head[0][1]):
+        return ((number, row["user"]) for number, row in chain(head, records) if isinstance(row.get("user"), dict))
+    return chain(head, records)
+
+
+def _is_wrapped(record: Record) -> bool:
+    """Mattermost wraps its version, and each team, user and post, in an object that names the type."""
+    kind = record.get("type")
+    return kind == "version" or (kind in ("team", "user") and isinstance(record.get(kind), dict))
 
 
 def _documents(source: Source, wanted: Wanted) -> Iterator[tuple[int, Record]]:

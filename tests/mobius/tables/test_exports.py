@@ -29,6 +29,7 @@ def read(content, name="t.csv", **options):
     ("name", "content"),
     [
         ("t.json", ARRAY),
+        ("t.jsonl", ARRAY),
         ("t.txt", json.dumps(PEOPLE, indent=1).encode("utf-16")),
         ("t.json", json.dumps({"ok": True, "members": PEOPLE, "meta": {"next": ""}, "warnings": ["old"]})),
         ("t.json", json.dumps({"id": 7, "data": {"org": {"roles": [{"name": "admin"}], "nodes": PEOPLE}}})),
@@ -129,6 +130,11 @@ def test_a_shortlog_keeps_names_as_git_has_them():
         ["", "t@mail.example", "7"],
         ["Total", "", "1"],
     ]
+
+
+@pytest.mark.parametrize("line", ["9,Zora <z@mail.example>", '"9";"Zora <z@mail.example>"', "9  Zora <z@mail.example>"])
+def test_a_shortlog_may_have_been_through_a_spreadsheet(line):
+    assert read(f"{line}\n{line}\n") == [{"name": "Zora", "email": "z@mail.example", "commits": "9"}] * 2
 
 
 def test_addresses_without_a_header_all_count():

@@ -170,7 +170,7 @@ def test_json_and_parquet_values_become_text_unless_passed_through(tmp_path):
         ("t.xlsx", "PK\3\4" + CLEAN, "not a readable workbook"),
         ("t.parquet", CLEAN, "not a readable Parquet file"),
         ("t.jsonl", '{"identity": 1}\n\n[1]\n', "row 3: this is not a JSON object"),
-        ("t.jsonl", "[" * 100_000, "row 1: this is not a JSON object"),
+        ("t.jsonl", '{"a":' * 100_000, "row 1: this is not a JSON object"),
         ("t.pdf", "%PDF-1.7", "Use .csv"),
     ],
     ids=lambda value: str(value)[:20],
