@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 from scrapy.http import HtmlResponse
 
 from crawler.items import Value
-from crawler.pages import cards, json_ld, markup, outages, plain_links, surroundings
+from crawler.pages import h_cards, json_ld, outages, page_scan, plain_links, surroundings
 from crawler.pages.phrases import PHRASES
 from crawler.urls import host_of, web_address
 from labeling.sites import Account, page_key, read_value
@@ -28,11 +28,11 @@ class HomePage(NamedTuple):
 
 def read(page: HtmlResponse, url: str, own: Account | None = None) -> HomePage:
     """Read the page that `url` led to, which may itself be the account `own`. Raises for a notice of an outage."""
-    found = markup.scan(page)
+    found = page_scan.scan(page)
     nodes, broken = json_ld.read_nodes(found.json_ld)
-    others = cards.others_rel_me(page, [url, page.url])
+    others = h_cards.others_rel_me(page, [url, page.url])
     values = [value for value in found.rel_me if value.text not in others]
-    more = cards.own_card_urls(page, [url, page.url, *(value.text for value in values)])
+    more = h_cards.own_card_urls(page, [url, page.url, *(value.text for value in values)])
     more += json_ld.owner_same_as(nodes) if nodes else []
     marked = {url, page.url, *(value.text for value in values)}
     values += [Value("", text) for text in dict.fromkeys(more) if text not in marked]
@@ -68,7 +68,7 @@ def about_page(page: HtmlResponse, url: str) -> str | None:
             href = anchor.attrib["href"]
             last = re.sub(r"(/index)?\.\w+$|/$", "", unquote(re.split("[?#]", href)[0])).rpartition("/")[2]
             if names.fullmatch(last.lower()) or names.fullmatch(surroundings.text_of(anchor.root)):
-                about = web_address(markup.absolute(page, href))
+                about = web_address(page_scan.absolute(page, href))
                 if about and page_key(about).startswith(folder) and page_key(about) != page_key(page.url):
                     return about
     return None
@@ -88,7 +88,7 @@ def _may_add_accounts(urls: set[str], known: set[Account]) -> bool:
     return any(isinstance(reading, Account) and reading.site not in sites for reading in readings)
 
 
-def _creators(found: markup.Markup) -> list[Value]:
+def _creators(found: page_scan.Markup) -> list[Value]:
     """The accounts that meta tags name as the page's author.
 
     Themes fill `twitter:creator` with their maker's handle or the author's name, so it counts only beside the other.

@@ -11,8 +11,8 @@ from w3lib.url import url_query_cleaner
 from crawler.items import Member, Page, Value
 from crawler.listings import ListingSpider
 from crawler.page_errors import LoginError, UnreadableError
-from crawler.pages.markup import absolute, scan
 from crawler.pages.outages import refuse_notice
+from crawler.pages.page_scan import absolute, scan
 from crawler.politeness.noindex import says_noindex
 from crawler.scheduling.source_spider import as_html
 from crawler.selectors import Selectors, picked

@@ -11,7 +11,7 @@ from scrapy.http import HtmlResponse, Response
 
 from crawler.crawl_options import Shard
 from crawler.page_errors import RefusalError
-from crawler.pages.markup import scan
+from crawler.pages.page_scan import scan
 from crawler.politeness import throttles
 from crawler.politeness.noindex import says_noindex
 from crawler.politeness.rate_limit import RateLimiter

@@ -8,7 +8,7 @@ from parsel import Selector
 from scrapy.http import HtmlResponse
 
 from crawler.pages.json_ld import Node, texts
-from crawler.pages.markup import absolute
+from crawler.pages.page_scan import absolute
 from labeling.sites import page_key
 
 LONGEST_CARDS = 200_000  # characters; on 10 MB, mf2py takes 13 s and 800 MB

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 
-from crawler.pages import cards, json_ld, markup
+from crawler.pages import h_cards, json_ld, page_scan
 
 HOME = "https://kel.example/"
 OWN, OTHER = "https://github.com/kel", "https://github.com/zor"
@@ -40,12 +40,12 @@ def page(html):
     ],
 )
 def test_rel_me(html, values):
-    assert [value[:2] for value in markup.scan(page(html)).rel_me] == values
+    assert [value[:2] for value in page_scan.scan(page(html)).rel_me] == values
 
 
 @pytest.mark.parametrize("name", ["xfn-all", "xfn-elsewhere"])
 def test_the_microformats_test_pages(name, shared):
-    values = markup.scan(page((shared / f"samples/{name}.html").read_text())).rel_me
+    values = page_scan.scan(page((shared / f"samples/{name}.html").read_text())).rel_me
     assert [value.text for value in values] == json.loads((shared / f"samples/{name}.json").read_text())["rels"]["me"]
 
 
@@ -67,7 +67,7 @@ def card(name, *urls, inner="", kind="h-card"):
     ],
 )
 def test_only_the_pages_own_card_counts(html, found):
-    urls = cards.own_card_urls(page(html), [HOME, "https://x.com/kel"])
+    urls = h_cards.own_card_urls(page(html), [HOME, "https://x.com/kel"])
     assert (OWN in urls, OTHER in urls) == (found, False)
 
 
@@ -86,7 +86,7 @@ def me(url):
     ],
 )
 def test_the_cards_of_two_people_are_not_joined_by_rel_me(html, others):
-    assert cards.others_rel_me(page(html), [HOME]) == others
+    assert h_cards.others_rel_me(page(html), [HOME]) == others
 
 
 KEL = {"@type": "Person", "@id": "#kel", "sameAs": OWN}
@@ -129,4 +129,4 @@ def test_any_json_gives_a_list_of_text(document):
 def test_only_the_owners_cards_count_towards_their_limit(length, urls):
     own = f'<p class="h-card"><a class="u-url p-name" href="/">Kel</a><a class="u-url" href="{OWN}">{"x" * length}</a>'
     others = f'<p class="h-card"><a class="u-url p-name" href="{OTHER}">Zor</a></p>' * 5_000
-    assert cards.own_card_urls(page(others + own), [HOME]) == urls
+    assert h_cards.own_card_urls(page(others + own), [HOME]) == urls
