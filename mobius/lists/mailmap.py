@@ -1,5 +1,6 @@
 """Writing people as a .mailmap, from which git counts the same people."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from mobius.lists.results.people import best_of, name_merit
 from mobius.tables import whole_file
 
 HEADER = "# Written by mobius resolve. Each line gives a name and address, then the ones that they replace.\n"
+_ENTRY = re.compile(r"(?!#) ?([^<>]*<[^<>]*>) ([^<>]*<[^<>]*>)")
 _UNSIGNED = r"(?i)no-?reply|\(none\)|\.local(?:domain)?$|@[^.]*$|^[^@]*$|^root@"
 
 
@@ -50,9 +52,29 @@ def write_mailmap(result: Result, lists: Sequence[MemberList], path: Path) -> No
     clash = table.groupby("new")["person"].transform("nunique") > 1
     table["new"] = table["new"].mask(clash, table["old"].take(best_of(share, persons)[persons]).array)
     needed = (table["old"] != table["new"]) | authors["email"].str.lower().duplicated(keep=False)
-    lines = (table["new"].str.lstrip().str.replace("^#", " #", regex=True) + " " + table["old"].str.lstrip())[needed]
+    needed &= ~table["new"].str.endswith("<>")
+    old, new = (table[name].str.lstrip().tolist() for name in ("old", "new"))
+    lines = {_line(new[row], old[row]) for row in np.flatnonzero(needed)} | _earlier_lines(path, old, new)
     with whole_file(path) as file:
-        file.write_text(HEADER + "".join(f"{line}\n" for line in sorted(set(lines))), "utf-8")
+        file.write_text(HEADER + "".join(f"{line}\n" for line in sorted(lines)), "utf-8")
+
+
+def _line(new: str, old: str) -> str:
+    return f"{' ' * new.startswith('#')}{new} {old}"
+
+
+def _earlier_lines(path: Path, old: list[str], new: list[str]) -> set[str]:
+    """The lines of the file that is replaced, which git applied before it listed today's authors.
+
+    Git follows no chains, so they now lead to today's names.
+    """
+    today, lines = {before.lower(): after for before, after in zip(old, new, strict=True)}, set()
+    for line in path.read_text("utf-8", "replace").splitlines()[1:] if path.is_file() else ():
+        if not (parts := _ENTRY.fullmatch(line)):
+            lines.add(line)
+        elif parts[2].lower() not in today:
+            lines.add(_line(today.get(parts[1].lower(), parts[1]), parts[2]))
+    return lines - {""}
 
 
 def _authors(each: MemberList, members: pd.DataFrame) -> pd.DataFrame:
@@ -66,4 +88,4 @@ def _authors(each: MemberList, members: pd.DataFrame) -> pd.DataFrame:
     for name in ("name", "email"):
         values = each.values.loc[each.values["field"] == name, ["member", "value"]]
         table = table.merge(values.rename(columns={"value": name}), how="left").fillna({name: ""})
-    return table
+    return table[(table["email"] != "") | ((table["name"] != "") & (not each.roles.username))]

@@ -53,7 +53,7 @@ def carried(previous: Result, lists: Sequence[MemberList], members: pd.DataFrame
     links, numbering = numbered(with_member_verdicts(previous))
     verdicts = checked_verdicts(links, numbering, previous.source)
     earlier, count = numbering.everyone, len(numbering.persons)
-    renamed = _renamed_lists(earlier[:count], lists, members)
+    renamed = _renamed_lists(earlier, lists, members)
     earlier = earlier.assign(list=earlier["list"].replace(renamed))
 
     found = np.full(len(earlier), -1)
@@ -101,7 +101,7 @@ def _renamed_lists(earlier: pd.DataFrame, lists: Sequence[MemberList], members: 
             shares.append(((positions(wanted[:: 1 + len(wanted) // _ENOUGH_TO_TELL], among) >= 0).mean(), old, new))
     renamed: dict[str, str] = {}
     for share, old, new in sorted(shares, reverse=True):
-        if share > 0.5 and old not in renamed and new not in renamed.values():
+        if share > (0.3 if old[:3] == new[:3] else 0.8) and old not in renamed and new not in renamed.values():
             renamed[old] = new
     return renamed
 
@@ -110,7 +110,7 @@ def _list_changes(before: set[str], now: set[str], renamed: dict[str, str]) -> p
     rows = [
         *({"change": "list added", "list": name} for name in sorted(now - before)),
         *({"change": "list missing", "list": name} for name in sorted(before - now)),
-        *({"change": "list renamed", "list": new, "was": old} for old, new in sorted(renamed.items())),
+        *({"change": "list renamed", "list": new, "was": old} for old, new in sorted(renamed.items()) if new in before),
     ]
     return pd.DataFrame(rows, columns=CHANGE_COLUMNS, dtype="str").fillna("")
 

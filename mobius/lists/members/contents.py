@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from labeling.sites.handles import PLACEHOLDER
 from mobius.tables.cells import cell_text
 
-SAMPLE = 600
+SAMPLE, _MOST_CELLS = 600, 200_000
 BLANK = f"(?i:{PLACEHOLDER.pattern})"
 ADDRESS = r"[^\s@<>,;|:\"()\[\]]+@[^\s@<>,;|\"\[\]]+"
 _LETTER = r"[^\x00-@\[-`{-\x7f]"
@@ -21,7 +21,7 @@ _CAPITAL = r"[^\x00-@\[-\x7fß-ÿа-я]"  # or a letter of a script without capi
 # A cell has the first shape that fits it.
 _SHAPES = {
     "blank": BLANK,
-    "figure": r"(?i:true|false|never|[\d\s.,:/+%()|tz-]+(?:utc|gmt|[ap]m)?)",
+    "figure": r"(?i:true|false|never|[\d\s.,:/+%()|tz-]+(?:utc|gmt|[ap]m)?|.*\b\d\d?\b.* (?:19|20)\d\d\b.*|.* ago)",
     "url": r"(?:https?://|www\.)\S+",
     "address": rf"(?:[^@]*[<\s:\[\"])?{ADDRESS}\.\w.*",
     "code": r"[0-9a-fA-F-]{16,}|[A-Z_-]*\d[A-Z\d_-]*|(?i:user|id)[ _-]?\d+",
@@ -74,9 +74,20 @@ def shapes_of(cells: pd.Series) -> np.ndarray:
     return np.select([fits(cells, pattern) for pattern in _SHAPES.values()], list(_SHAPES), "prose")
 
 
+def _sampled_rows(frame: pd.DataFrame) -> NDArray[np.int64]:
+    """Rows from all over the table, and one for each column that is too sparse to show in those."""
+    rows = np.linspace(0, len(frame) - 1, min(SAMPLE, _MOST_CELLS // max(frame.shape[1], 1))).astype(np.int64)
+    columns = [column for _, column in frame.items() if len(frame) > len(rows) and not _filled(column.take(rows)).any()]
+    return np.union1d(rows, np.array([_filled(column).argmax() for column in columns], np.int64))
+
+
+def _filled(column: pd.Series) -> NDArray[np.bool_]:
+    return np.asarray((column.notna() & (column != "")).to_numpy(bool, na_value=False))
+
+
 def contents_of(frame: pd.DataFrame) -> dict[str, Contents]:
     """The contents of each column."""
-    sample = frame.take(np.unique(np.linspace(0, len(frame) - 1, SAMPLE).astype(int)))
+    sample = frame.take(_sampled_rows(frame))
     cells = (
         pd.concat([text_of(column) for _, column in sample.items()]).str.replace("\u00a0", " ").str.strip().str[:300]
     )

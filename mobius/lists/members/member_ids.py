@@ -25,7 +25,7 @@ def find_id_column(frame: pd.DataFrame, source: str, option: str, cells: Cells) 
             lost = lost or (title if standing > Standing.UNKNOWN else None)
         elif standing > Standing.UNKNOWN:
             ranks[title] = 0 if (term, standing) == ("id", Standing.BARE) else 1 if kind == "id" else 2
-        elif frame[title].is_unique:
+        elif frame[title].is_unique and not _repeats_accounts(frame, cells):
             ranks[title] = 3
     if len(ranks) < 2:
         return next(iter(ranks), lost)
@@ -59,6 +59,11 @@ def numbered(
         by_row = BY_ROW + text_of(numbers)
         ids, keys = text_of(ids).mask(missing, by_row), keys.mask(missing, by_row)
     return id_column, ids, keys.factorize(sort=True)[0].astype(np.int64)
+
+
+def _repeats_accounts(frame: pd.DataFrame, cells: Cells) -> bool:
+    """Whether many rows are about an account that another row has too, as in a row per order or per ticket."""
+    return bool(_by_content(frame, cells, repeats_are_one=True).max() + 1 < 0.9 * len(frame))
 
 
 def _by_content(frame: pd.DataFrame, cells: Cells, repeats_are_one: bool) -> NDArray[np.int64]:

@@ -163,6 +163,9 @@ def _cells(frame: pd.DataFrame, roles: Roles) -> list[tuple[str, pd.Series]]:
         return text_of(frame[title]).reset_index(drop=True)
 
     cells = [(name, text(title)) for name in FIELDS for title in getattr(roles, name)]
+    for title in set(roles.name) & set(roles.email):
+        signed = text(title).str.replace(r"<.*|^[^ ]*@.*", "", regex=True).str.strip(' "')
+        cells[len(roles.username) + list(roles.name).index(title)] = "name", signed
     if roles.name_parts:
         whole, *rest = (text(title).str.strip().replace(["-", ".", "N/A", "n/a"], "") for title in roles.name_parts)
         for part in rest:

@@ -1,5 +1,6 @@
 """Telling which columns of a member list hold its usernames, names and addresses, by heading and by content."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from mobius.tables.header import column_key, listed
 from training.text.values import read_values
 
 FIELDS = ("username", "name", "email")
+_SIGNED = re.compile(r"[^<@]+<.*@")
 _FEDERATED = ("acct", "accountaddress", "handle", "handles")  # name@server under these is no e-mail address
 
 
@@ -85,6 +87,7 @@ def find_roles(frame: pd.DataFrame, named: dict[str, list[str]], id_column: str 
     else:
         parts = _name_parts(free, usernames + emails)
         names = _names([column for column in free if column not in parts], usernames + emails, bool(parts))
+        names = names or [c for c in emails if not parts and any(_SIGNED.match(cell) for cell in c.contents.cells)]
     names = [column for column in names if column not in parts]
     if not (usernames or names or parts or emails or "username" in named):
         usernames = [c for c in free if c.heading.kind not in ("id", "number")] if len(columns) <= 2 else []
@@ -162,7 +165,9 @@ def _name_parts(columns: list[_Column], accounts: list[_Column]) -> list[_Column
 
 def _names(columns: list[_Column], accounts: list[_Column], has_parts: bool) -> list[_Column]:
     columns = [column for column in columns if not column.holds(0.6, "address", "url", "code")]
-    headed = _of_kind(columns, "name") + [c for c in _of_kind(columns, "username", "member") if c.holds(0.5, "words")]
+    spelt_out = [c for c in _of_kind(columns, "username", "member") if c.holds(0.5, "words") and not has_parts]
+    headed = _of_kind(columns, "name")
+    headed += spelt_out * (not any(c.is_own and c.contents.full >= 0.5 for c in headed))
     found = [c for c in headed if c.is_own] or [c for c in headed if not has_parts and not c.holds(0.5, "prose")][:1]
     found = [c for c in found if c.contents.full >= 0.3 or (c is found[0] and not has_parts)]
     nicknames = [c for c in _of_kind(columns, "nickname") if c.is_own and c.contents.full >= 0.3]

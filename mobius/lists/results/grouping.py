@@ -51,5 +51,5 @@ def regrouped(persons: NDArray[np.int64], evidence: pd.DataFrame, verdicts: pd.D
     for first, second in np.concatenate([confirmed, links[persons[links[:, 0]] == persons[links[:, 1]]]]).tolist():
         groups.join(first, second)
     found = persons.copy()
-    found[members] = [persons.max() + 1 + groups.of(member) for member in members.tolist()]
+    found[members] = persons.max(initial=0) + 1 + np.array([groups.of(member) for member in members.tolist()], int)
     return found

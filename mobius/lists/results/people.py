@@ -6,7 +6,7 @@ import pandas as pd
 from mobius.lists.members.contents import fits, text_of
 from mobius.lists.members.member_list import Numbers, joined, text_at
 from mobius.lists.members.roles import FIELDS
-from mobius.lists.results.link_rows import ENDS, FINDINGS, account_of, in_question_order, rivals_of, side_by_side
+from mobius.lists.results.link_rows import ENDS, FINDINGS, SIDES, account_of, in_question_order, rivals_of, side_by_side
 from mobius.lists.results.notes import list_columns, pair_positions
 from mobius.lists.results.recognition import positions
 from mobius.lists.results.result_files import CHANGE_COLUMNS
@@ -97,14 +97,22 @@ def links_table(links: pd.DataFrame, everyone: pd.DataFrame, persons: Numbers, k
     asked = in_question_order(links, is_open)
     links = pd.concat([asked, links[~is_open]], ignore_index=True)
 
-    fields = [name for name in FIELDS if name == "username" or (everyone[name] != "").any()]
+    fields = [name for name in FIELDS if (everyone[name] != "").any()]
     sides = [everyone.take(links[end].to_numpy()) for end in ENDS]
     table = side_by_side(sides[0], sides[1], ["list", "id", *fields, *kept]).join(links[[*ENDS, "probability"]])
     links["rivals"] = rivals_of(table, pd.Series(links.index < len(asked)))
     findings = links[[name for name in FINDINGS if name != "decision"]].fillna({"why": "", "pattern": ""})
-    return (
-        table.drop(columns="probability").join(findings).join(side_by_side(sides[0], sides[1], ["person"]).fillna(""))
-    )
+    table = table.drop(columns="probability").join(findings)
+    table = table.join(side_by_side(sides[0], sides[1], ["person"]).fillna(""))
+    # What a reviewer reads and writes fits on the first screen.
+    front = [
+        "verdict",
+        "probability",
+        *(f"{side}_{name}" for name in (*fields, *kept) for side in SIDES),
+        "why",
+        "rivals",
+    ]
+    return table[list(dict.fromkeys([*front, *table.columns]))]
 
 
 def change_rows(change: str | np.ndarray, members: pd.DataFrame, was: str | pd.Series = "") -> pd.DataFrame:

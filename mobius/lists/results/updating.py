@@ -52,7 +52,7 @@ def questions(result: Result) -> pd.DataFrame:
         is_open = _still_open(links, numbering, groups_of(links, numbering))
     is_open &= links["verdict"] == ""
     asked = in_question_order(links, is_open)
-    return asked.assign(probability=pd.Series(relearned(links), links.index))
+    return asked.assign(probability=pd.Series(relearned(links), links.index).loc[asked.index])
 
 
 def split(result: Result, members: Numbers | list[int]) -> Result:

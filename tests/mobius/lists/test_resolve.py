@@ -1,6 +1,7 @@
 """`mobius resolve` on small lists: its result, its options, and what it refuses."""
 
 import json
+import logging
 import shutil
 import subprocess
 import sys
@@ -202,7 +203,7 @@ AUTHORS = [
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
-def test_git_counts_the_people_that_we_report():
+def test_git_counts_the_people_that_we_report(mobius):
     def git(*arguments, given=""):
         return subprocess.run(["git", *arguments], input=given, text=True, capture_output=True, check=True).stdout
 
@@ -213,3 +214,25 @@ def test_git_counts_the_people_that_we_report():
     counted = [line.split("\t")[1] for line in git("shortlog", "-sne", "m").splitlines()]
     assert len(counted) == json.loads(done.stdout)["people"] == 5
     assert {"Zora Blatwick <zora@mail.example>", "Tovi Rikkanen <you@example.com>"} < set(counted)
+
+    Path("again.txt").write_text(git("shortlog", "-sne", "m"))
+    mobius("resolve", "again.txt", "--out", "two", "--mailmap", ".mailmap")
+    assert git("shortlog", "-sne", "m") == Path("again.txt").read_text()
+
+
+@pytest.mark.parametrize("command", [("resolve", *LISTS), ("match", "forum.csv", "chat.csv")])
+def test_no_name_or_address_reaches_the_database_or_a_log(mobius, monkeypatch, command):
+    mobius("db", "upgrade")
+    before, logged = Path("mobius.db").read_bytes(), []
+    monkeypatch.setattr(logging.Logger, "isEnabledFor", lambda *_: True)
+    monkeypatch.setattr(logging.Logger, "handle", lambda _, record: logged.append(record.getMessage().lower()))
+    mobius(*command, "--out", "out.xlsx")
+    assert logged
+    assert not [line for line in logged if "blatwick" in line or "mail.example" in line]
+    assert Path("mobius.db").read_bytes() == before
+    assert {path.name for path in Path().iterdir() if path.stat().st_size} <= {
+        *LISTS,
+        "out.xlsx",
+        "mobius.db",
+        "mobius.db-shm",
+    }

@@ -29,6 +29,9 @@ CELLS = {
 }
 CELLS["mail"] = [f"{name.lower().replace(' ', '.')}@mail.example" for name in CELLS["full"]]
 CELLS["bossmail"] = [f"{name.lower().replace(' ', '.')}@mail.example" for name in CELLS["boss"]]
+CELLS["when"] = [f"Jan {day}, 2024" for day in range(1, 7)]
+CELLS["matrix"] = [f"@{handle}:chat.example" for handle in CELLS["handle"]]
+CELLS["signed"] = [f'"{name}" <{mail}>' for name, mail in zip(CELLS["full"], CELLS["mail"], strict=True)]
 CELLS["fedi"] = [f"{handle}@social.example" for handle in CELLS["handle"]]
 CELLS["url"] = [f"https://github.com/{handle.replace('_', '').replace('.', '')}" for handle in CELLS["handle"]]
 
@@ -69,6 +72,9 @@ LAYOUTS = [
     "Name:full:n,First name:given,Town:town",
     "User ID:handle:iu,Name:full:n",
     "Member:full:n,Joined:date",
+    "First Name:given:n,Last Name:family:n,Account Name:town,Login:when,Contact ID:code:i",
+    "name:matrix:u,displayname:full:n,is_guest:flag",
+    "Author:signed:ne,Posts:number",
     "Contact:mail:e,Joined:date",
     "username:blank:u,name:full:n,external_id:blank,external_email:blank",
 ]
@@ -98,6 +104,7 @@ def test_each_column_gets_its_role(layout):
         ("Nom:family,Prénom:given", {}),
         ("Name:full,First name:given", {}),
         ("Last name:family,First name:given", {"name": ["Last name", "First name"]}),
+        ("Author:signed", {}),
         ("x:given,y:family", {"name": ["x", "y"]}),
     ],
 )
@@ -128,6 +135,17 @@ def test_rows_that_repeat_an_account_are_one_member_but_namesakes_are_not():
 def test_the_id_of_a_membership_is_not_the_id_of_a_member():
     frame = pd.DataFrame({"id": [1, 2, 3], "user_id": [7, 7, 8], "login": ["zorblat", "zorblat", "tovrik"]})
     assert (members(frame).id_column, members(frame).count) == ("user_id", 2)
+
+
+def test_the_id_of_an_order_is_not_the_id_of_a_member():
+    frame = pd.DataFrame({"Order ID": [1, 2, 3], "Email": ["z@a.example", "z@a.example", "t@a.example"]})
+    assert members(frame).count == 2
+
+
+def test_a_column_that_few_fill_is_still_used():
+    frame = pd.DataFrame({"login": [f"zorblat{k}" for k in range(5000)], "email": ""})
+    frame.loc[1, "email"] = "z@a.example"
+    assert members(frame).fields == ["username", "email"]
 
 
 def test_ids_that_disagree_are_not_guessed():
