@@ -72,8 +72,8 @@ def _earlier_lines(path: Path, old: list[str], new: list[str]) -> set[str]:
     for line in path.read_text("utf-8", "replace").splitlines()[1:] if path.is_file() else ():
         if not (parts := _ENTRY.fullmatch(line)):
             lines.add(line)
-        elif parts[2].lower() not in today:
-            lines.add(_line(today.get(parts[1].lower(), parts[1]), parts[2]))
+        else:
+            lines.add(_line(today.get(parts[2].lower()) or today.get(parts[1].lower(), parts[1]), parts[2]))
     return lines - {""}
 
 

@@ -122,7 +122,9 @@ def _usernames(columns: list[_Column], has_addresses: bool, has_names: bool) -> 
     if any(column.contents.full >= 0.5 for column in found):
         return found + [c for c in handles if has_names or c.heading.kind != "name"]
     if has_names and not handles:
-        handles = [c for c in headed if c.is_own and c not in found]  # some forums allow spaces
+        handles = [
+            c for c in headed if c.is_own and c not in found and c.heading.term != "accountname"
+        ]  # some forums allow spaces
     single_words = [
         c
         for c in loose
