@@ -13,6 +13,7 @@ from db.tables.schema import DatasetRow, now
 
 USER = "user"
 RETRAIN = "retrain"
+LOG_LOSS_SLACK, PRECISION_SLACK = 0.02, 0.005
 decisions = Decision.metadata.tables[Decision.__tablename__]
 Decided = sa.Row[*tuple[Any, ...]]
 """A row of `decisions`."""
@@ -62,10 +63,14 @@ def promote_if_first(connection: sa.Connection, model: Stored) -> bool:
 
 
 def worse_than_starter(model: Stored) -> bool:
-    """Whether a `default` model that was trained here has a higher log loss than the starter on its own test."""
+    """Whether a `default` model that was trained here trails the starter on its own test, by more than a hair."""
     if model.recipe != "default" or model.dataset is None or "starter" not in model.card:
         return False
-    return bool(model.card["test"]["log_loss"] > model.card["starter"]["log_loss"])
+    own, starter = model.card["test"], model.card["starter"]
+    return bool(
+        own["log_loss"] > starter["log_loss"] * (1 + LOG_LOSS_SLACK)
+        or own["average_precision"] < starter["average_precision"] - PRECISION_SLACK
+    )
 
 
 def roll_back(connection: sa.Connection) -> Decided:

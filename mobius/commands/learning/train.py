@@ -43,7 +43,7 @@ def train(
     say(f"Stored model {model.id}: the {recipe} recipe, fitted to {identities:,} identities of {model.dataset}.")
     say_test(model.card.get("test"), model.card.get("starter"))
     if worse_than_starter(model):
-        say("Its log loss is higher than the starter's. More identities, or fewer wrong links, may help.")
+        say("It is worse than the starter on this test. More identities, or fewer wrong links, may help.")
     say_whether_current(model.id, current)
 
 

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from training.recipes import Arrays
 from training.recipes.default.evidence import COMPARED
+from training.recipes.default.mixture import mixed_weights
 from training.recipes.default.scorer import Scorer
-from training.recipes.default.storage import check
+from training.recipes.default.storage import STARTER_LAYERS, check, layers
 from training.text.letters import NameSets
 from training.text.pairs import Pairs
 
@@ -27,7 +28,10 @@ def fit(pairs: "pd.DataFrame", seed: int) -> Arrays:
 
 def weights(arrays: Arrays, pairs: Pairs) -> NDArray[np.float64]:
     """Each pair's log2 likelihood ratio."""
-    return Scorer.of_pairs(arrays, pairs).weights(*_sets(pairs))
+    scorer = Scorer.of_pairs(arrays, pairs)
+    if STARTER_LAYERS[0] not in arrays:
+        return scorer.weights(*_sets(pairs))
+    return mixed_weights(scorer, layers(arrays, STARTER_LAYERS), *_sets(pairs))
 
 
 def explain(arrays: Arrays, pairs: Pairs) -> list[str]:

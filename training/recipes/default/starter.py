@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from training.recipes import Arrays, model_file
-from training.recipes.default.comparing.population import KEPT, table
+from training.recipes.default.comparing.population import NO_ONE
 from training.recipes.default.evidence import NAMES
 from training.recipes.default.learning import examples
 from training.recipes.default.learning.optimiser import fit_network, random_layers
@@ -35,7 +35,7 @@ def starter(communities: int = COMMUNITIES, steps: int = STEPS, seed: int = 0) -
     layers = fit_network(layers, drawn, rng, steps=steps, learning_rate=LEARNING_RATE, weight_decay=WEIGHT_DECAY)
     arrays = {
         **tokens,
-        "stretches": table(np.zeros((0, KEPT + 1), np.uint32)),
+        "stretches": NO_ONE.table,
         "owners": np.zeros(1, np.uint32),
         "features": np.array(NAMES),
         "centre": centre,

@@ -5,6 +5,7 @@ stretches, owners    the hash table of n-grams common in training, and the numbe
 features             the names of the network's inputs
 centre, scale        how each input is standardised
 layer0 ... layer3    the network
+starter0 ...         the network that a trained model began from, unless it was trained by release 0.1.0
 """
 
 import numpy as np
@@ -18,6 +19,7 @@ from training.recipes.default.network import POOLED_LAYER, Layers
 from training.text.letters import BASE
 
 LAYERS = ("layer0", "layer1", "layer2", "layer3")
+STARTER_LAYERS = ("starter0", "starter1", "starter2", "starter3")
 COLUMN = {name: column for column, name in enumerate(NAMES)}
 
 
@@ -26,13 +28,13 @@ def population(arrays: Arrays) -> Population:
     return Population(arrays["stretches"], int(arrays["owners"][0]), 0)
 
 
-def layers(arrays: Arrays) -> Layers:
+def layers(arrays: Arrays, keys: tuple[str, ...] = LAYERS) -> Layers:
     """The network, made to read today's features as they come: it picks its own by name, and standardises them."""
-    slopes = arrays["layer0"][:-1] / arrays["scale"][:, None]
+    slopes = arrays[keys[0]][:-1] / arrays["scale"][:, None]
     first = np.zeros((len(NAMES) + 1, slopes.shape[1]), np.float32)
     first[[COLUMN[name] for name in arrays["features"].tolist()]] = slopes
-    first[-1] = arrays["layer0"][-1] - (arrays["centre"][:, None] * slopes).sum(axis=0, dtype=np.float64)
-    return [first, *(arrays[name] for name in LAYERS[1:])]
+    first[-1] = arrays[keys[0]][-1] - (arrays["centre"][:, None] * slopes).sum(axis=0, dtype=np.float64)
+    return [first, *(arrays[key] for key in keys[1:])]
 
 
 def check(arrays: Arrays) -> None:
@@ -59,13 +61,15 @@ def check(arrays: Arrays) -> None:
         or (table[:, KEPT] > table[:, VARIED]).any()
     ):
         raise MobiusError("its table of n-grams is inconsistent.")
-    (width,) = shape("features", np.str_, None)
+    (count,) = shape("features", np.str_, None)
     if unknown := set(arrays["features"].tolist()) - set(NAMES):
         raise MobiusError(f"it needs the feature {min(unknown)[:60]!r}, which this MOBIUS lacks. Upgrade MOBIUS.")
-    shape("centre", np.float32, width)
-    shape("scale", np.float32, width)
+    shape("centre", np.float32, count)
+    shape("scale", np.float32, count)
     if arrays["scale"].min() < 1e-6:
         raise MobiusError("its array scale holds numbers out of range.")
-    for number, name in enumerate(LAYERS):
-        inputs = 2 * width if number == POOLED_LAYER else width
-        _, width = shape(name, np.float32, inputs + 1, 1 if name == LAYERS[-1] else None)
+    for keys in (LAYERS, STARTER_LAYERS) if STARTER_LAYERS[0] in arrays else (LAYERS,):
+        width = count
+        for number, key in enumerate(keys):
+            inputs = 2 * width if number == POOLED_LAYER else width
+            _, width = shape(key, np.float32, inputs + 1, 1 if key == keys[-1] else None)

@@ -60,6 +60,43 @@ def test_training_learns_what_is_common_and_keeps_no_rare_text(starter):
     assert model_file.write(model.fit("default", true_pairs(accounts), 0)) == model_file.write(fitted)
 
 
+def test_a_trained_model_is_better_at_home_and_no_worse_away(starter):
+    def losses(fitted, accounts):
+        names = accounts.groupby("identity")["username"]
+        first, last = names.first().tolist(), names.last().tolist()
+        same, strangers = (weights(fitted, *zip(first, priors, strict=True)) for priors in (last, last[1:] + last[:1]))
+        return np.logaddexp2(0, -same).mean() + np.logaddexp2(0, strangers).mean()
+
+    firms, private = people(2000, 1, "organisations"), people(1000, 2)
+    fitted, unseen = (
+        model.fit("default", true_pairs(firms[firms["identity"] < 1000]), 0),
+        firms[firms["identity"] >= 1000],
+    )
+    assert losses(fitted, unseen) < 0.9 * losses(starter, unseen)
+    assert losses(fitted, private) < 1.05 * losses(starter, private)
+
+
+def test_far_from_home_a_trained_model_gives_the_starters_weight(starter):
+    fitted = model.fit("default", true_pairs(people(300, 1, culture="korean")), 0)
+    pair = ("jennifer.hutchinson", "jennyhutchinson|jhutchinson_music|john.hollingsworth")
+    assert weights(fitted, pair) == pytest.approx(weights(starter, pair), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("agreeing", "contradicting"),
+    [
+        (("kim1987", "kim_1987"), ("kim1987", "kim1992")),
+        (("marta.keller", "m.keller"), ("marta.keller", "marta.brandvold")),
+        (("ivan sears", "i sears"), ("ivan sears", "irene sears")),
+        (("ivan sears", "sears ivan"), ("ivan sears", "ivan tolliver")),
+        (("somchai.srisuk", "srisuksomchai"), ("somchai.srisuk", "somchai.kaewdee")),
+        (("z0rbl4t", "zorblat"), ("zurblit", "zorblat")),
+    ],
+)
+def test_a_contradiction_costs_bits(starter, agreeing, contradicting):
+    assert -np.diff(weights(starter, agreeing, contradicting)) > 3
+
+
 def test_a_handful_of_identities_does_not_spoil_the_starter():
     assert balanced_accuracy(model.fit("default", true_pairs(people(3, 5)), 0), people(300, 6)) > 0.88
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from training.recipes import Arrays
 from training.recipes.default.comparing import tokens
-from training.recipes.default.comparing.population import KEY, ORDER, OWNERS, REST, SHORTEST, Population, find
+from training.recipes.default.comparing.population import KEY, NO_ONE, ORDER, OWNERS, REST, SHORTEST, Population, find
 from training.runtime.arithmetic import log2
 from training.runtime.compiled import bare_kernel, inline, signed
 from training.runtime.workers import Workers, one_thread, spans
@@ -45,6 +45,14 @@ def profiles(arrays: Arrays, letters: Letters, population: Population, workers: 
 
     list(workers(describe, found, spans(len(letters.breaks), NAMES_PER_CHUNK)))
     return found
+
+
+def uncounted(described: Profiles) -> Profiles:
+    """The same names as described against no population at all."""
+    values = described.values.copy()
+    values[:, BITS] = values[:, GENERAL]
+    values[:-1, ODDS] = np.exp2(np.diff(values[:, GENERAL]).clip(0))
+    return described._replace(values=values, population=NO_ONE)
 
 
 @inline

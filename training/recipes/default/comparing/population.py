@@ -30,6 +30,9 @@ class Population(NamedTuple):
     listed: int
 
 
+NO_ONE = Population(np.zeros((2, KEPT + 1), np.uint32), 0, 0)
+
+
 def ngrams(letters: Letters, owners: NameSets, own: int) -> NDArray[np.uint32]:
     """A row per common n-gram, sorted by order and key. `own` of each n-gram's owners are left uncounted."""
     rows = np.concatenate(list(threads(_count, (letters, owners), range(SHORTEST, ORDER + 1))))

@@ -9,7 +9,7 @@ from training.recipes import Arrays, model_file
 from training.recipes.default.comparing.population import OWNERS, table
 from training.recipes.default.learning import examples
 from training.recipes.default.learning.optimiser import BATCH, fit_network
-from training.recipes.default.storage import LAYERS
+from training.recipes.default.storage import LAYERS, STARTER_LAYERS
 
 log = logging.getLogger(__name__)
 FEWEST_ROUNDS, MOST_ROUNDS, PASSES = 2, 8, 2
@@ -31,7 +31,7 @@ def adapted(pairs: pd.DataFrame, seed: int) -> Arrays:
             held_out, others = examples.hold_out(accounts, rng.uniform(0.15, 0.5), rng)
             # Now and then nothing is known beforehand, as when lists come from another population.
             found += job(starter, held_out, others if rng.random() > 0.15 else others[:0], rng)
-    layers = [starter[name] for name in LAYERS]
+    layers = start = [starter[name] for name in LAYERS]
     if found:
         drawn = examples.standardised(found, starter["centre"], starter["scale"])
         steps = PASSES * len(drawn.labels) // BATCH
@@ -42,4 +42,4 @@ def adapted(pairs: pd.DataFrame, seed: int) -> Arrays:
     if len(rows) > MOST_NGRAMS:
         rows = rows[rows[:, OWNERS] > np.sort(rows[:, OWNERS])[-MOST_NGRAMS]]
     fitted = {"stretches": table(rows), "owners": np.array([owners], np.uint32)}
-    return {**starter, **fitted, **dict(zip(LAYERS, layers, strict=True))}
+    return {**starter, **fitted, **dict(zip(LAYERS + STARTER_LAYERS, layers + start, strict=True))}
