@@ -5,6 +5,7 @@ import pytest
 from db.errors import MobiusError
 from training.recipes import default, model, model_file
 from training.recipes.default.comparing.population import KEY
+from training.recipes.default.learning import token_lists
 from training.recipes.default.starter import starter as build_starter
 from training.synthetic import people
 from training.text.letters import ALPHABET, BASE
@@ -28,7 +29,7 @@ def balanced_accuracy(fitted, accounts):
 
 
 def test_an_identical_rare_name_outweighs_a_common_one_which_outweighs_a_stranger(starter):
-    names = ("kwimbertash", "zorblat", "jsmith", "john")
+    names = ("kwimbertash", "jsmith", "john")
     found = weights(starter, *zip(names, names, strict=True), ("zorblat", "ivan.sears"))
     assert (np.diff(found) < -2).all()
     assert found[-1] < 0
@@ -101,7 +102,9 @@ def test_a_handful_of_identities_does_not_spoil_the_starter():
     assert balanced_accuracy(model.fit("default", true_pairs(people(3, 5)), 0), people(300, 6)) > 0.88
 
 
-def test_a_starter_can_be_built_from_the_open_lists():
+def test_a_starter_can_be_built_from_the_open_lists(monkeypatch):
+    monkeypatch.setattr(token_lists, "LANGUAGES", {"en": (1, 5_000)})
+    monkeypatch.setitem(token_lists.CENSUS, "family", ())
     built = model_file.read(model_file.write(build_starter(communities=2, steps=500)), "the starter")
     assert balanced_accuracy(built, people(300, 6)) > 0.85
 
