@@ -94,10 +94,12 @@ def _scores(table: pd.DataFrame, source: str) -> pd.DataFrame:
         )
     if table.empty:
         raise MobiusError(f"{source} has no rows. Give a table of scores.")
-    scores = pd.to_numeric(table[column].str.strip().str.replace(",", "."), errors="coerce").astype(np.float64)
+    scores = pd.to_numeric(
+        table[column].str.strip().str.replace(",", ".").str.replace("−", "-"), errors="coerce"
+    ).astype(np.float64)
     if len(faulty := table[column][~np.isfinite(scores)]):
         raise MobiusError(
             f"{source}: Row {faulty.index[0]} has the {column} {faulty.iloc[0][:40]!r}. Give a finite number."
         )
-    keys = {key: table[key].str.strip() for key in (LINK_COLUMNS if of_links else COLUMNS)}
+    keys = {key: table[key].str.strip().str.normalize("NFC") for key in (LINK_COLUMNS if of_links else COLUMNS)}
     return pd.DataFrame({**keys, "score": scores, "method": table["method"].str.strip() if "method" in table else ""})

@@ -15,6 +15,8 @@ COMMANDS = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
 }
+# A table that is too wide shrinks, if the document has the package graphicx.
+FIT_TO_LINE = r"{\providecommand{\resizebox}[3]{#3}\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 SYMBOLS = {"–": "--", "−": "$-$", "±": r"$\pm$", "×": r"$\times$"}
 
 
@@ -35,13 +37,14 @@ def tabular(table: Table, comment: str) -> str:
 
     lines = [
         f"% {escaped(comment)}",
+        FIT_TO_LINE,
         rf"\begin{{tabular}}{{@{{}}{''.join(alignments)}@{{}}}}",
         r"\toprule",
         " & ".join(map(heading, table.header, alignments)) + r" \\",
         r"\midrule",
         *(" & ".join(map(source, row, alignments)) + r" \\" for row in table.rows),
         r"\bottomrule",
-        r"\end{tabular}%",
+        r"\end{tabular}}}%",
     ]
     return "\n".join(lines) + "\n"
 

@@ -82,10 +82,10 @@ def test_every_figure_and_table_of_a_report_compiles(evaluate):
     assert found["methods"] == ["MOBIUS paper", "MOBIUS default (starter)"]
     commands = {".tex": r"\input", ".pdf": r"\includegraphics"}
     parts = [rf"{commands[end]}{{report/{name}}}\par" for name in contents("report") if (end := name[-4:]) in commands]
-    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\parindent=0pt\textwidth=14cm\begin{document}"
     assert len(parts) > 15
     assert_self_contained(contents("report")["evaluation.html"])
-    assert "Output written" in typeset("\n".join([start, *parts, r"\end{document}"]))
+    assert "Overfull" not in typeset("\n".join([start, *parts, r"\end{document}"]))
 
 
 def test_a_report_that_cannot_be_finished_changes_nothing(mobius, dataset, monkeypatch, without_plots):

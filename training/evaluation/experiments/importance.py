@@ -8,6 +8,7 @@ import pandas as pd
 from training.evaluation.experiments.matrices import Matrices
 from training.features.catalog import BEHAVIOURS, COLUMNS, NAMES
 from training.recipes.learners import Learner, logistic_regression, small_forest
+from training.runtime.workers import threads
 
 log = logging.getLogger(__name__)
 TOP = 10
@@ -39,12 +40,13 @@ def by_behaviour(matrices: Matrices, ranked: pd.DataFrame, c: float) -> pd.DataF
 
     A linear model cannot compare a candidate's value with its priors', so each behaviour alone is also given to trees.
     """
-    of_column, rows = np.array(list(BEHAVIOURS.values())), []
+    of_column = np.array(list(BEHAVIOURS.values()))
     sizes = ranked["coefficient"].abs().groupby(ranked["behaviour"]).sum().sort_values(ascending=False, kind="stable")
-    for behaviour, size in sizes.items():
+
+    def ablation(_: None, behaviour: str) -> dict[str, object]:
         log.info("Fitting with and without %s", behaviour)
         own = of_column == behaviour
-        row = {"behaviour": behaviour, "features": own.sum(), "importance": size / (sizes.sum() or 1)}
+        row = {"behaviour": behaviour, "features": own.sum(), "importance": sizes[behaviour] / (sizes.sum() or 1)}
         for setting, learner, columns in (
             ("alone", logistic_regression(c), own),
             ("alone_with_trees", small_forest(len(matrices.train), matrices.seed), own),
@@ -52,5 +54,6 @@ def by_behaviour(matrices: Matrices, ranked: pd.DataFrame, c: float) -> pd.DataF
         ):
             found = matrices.refitted_accuracy(learner, columns)
             row |= {name.replace("accuracy", setting): value for name, value in found.items()}
-        rows.append(row)
-    return pd.DataFrame(rows)
+        return row
+
+    return pd.DataFrame(threads(ablation, None, sizes.index))
