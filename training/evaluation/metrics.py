@@ -59,7 +59,7 @@ def reused(pairs: Pairs) -> NDArray[np.bool_]:
     return np.asarray(np.logical_or.reduceat(np.equal(*pairs.comparisons()), pairs.starts[:-1]))
 
 
-def figures(test: "pd.DataFrame", weights: Floats) -> dict[str, float]:
+def card_metrics(test: "pd.DataFrame", weights: Floats) -> dict[str, float]:
     """What a model's card records about its test pairs. A pair is accepted when its weight is above 0."""
     labels = test["label"].to_numpy(bool)
     ranking = Ranking(labels, weights)
@@ -72,3 +72,6 @@ def figures(test: "pd.DataFrame", weights: Floats) -> dict[str, float]:
         "roc_auc": ranking.roc_auc(),
         "log_loss": float(pair_losses(labels, weights).mean()),
     }
+
+
+figures = card_metrics

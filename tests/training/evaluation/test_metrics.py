@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from training.evaluation.metrics import Ranking, figures
+from training.evaluation.metrics import Ranking, card_metrics
 from training.evaluation.pairwise import balanced
 from training.evaluation.pairwise.balanced import Scored
 from training.evaluation.pairwise.base_rates import precision_by_base_rate, recall_by_false_positive_rate
@@ -26,11 +26,11 @@ def test_the_best_threshold_is_the_lowest_score_worth_accepting():
     assert Ranking([1, 1, 0, 1, 0, 0], [9, 7, 2, 5, 3, 1]).best_threshold() == 5
 
 
-def test_figures_of_four_pairs():
+def test_metrics_of_four_pairs():
     test = pd.DataFrame(
         {"candidate": list("abcd"), "priors": ["x|a", "x", "x", "x"], "label": [1, 1, 0, 0], "identity": [4, 5, 4, 5]}
     )
-    assert figures(test, np.array([2.0, 1, 0, -1])) == pytest.approx(
+    assert card_metrics(test, np.array([2.0, 1, 0, -1])) == pytest.approx(
         {
             "pairs": 4,
             "identities": 2,

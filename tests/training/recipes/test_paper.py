@@ -4,7 +4,7 @@ import pytest
 
 from db.errors import MobiusError
 from tests.training.evaluation.invented_dataset import invented_dataset
-from training.evaluation.metrics import figures
+from training.evaluation.metrics import card_metrics
 from training.evaluation.splits import sides
 from training.recipes import paper
 from training.text.pair_columns import pairs_of
@@ -22,7 +22,7 @@ def arrays(split):
 
 
 def test_it_beats_exact_reuse_on_unseen_people(split, arrays):
-    found = figures(split[1], paper.weights(arrays, pairs_of(split[1])))
+    found = card_metrics(split[1], paper.weights(arrays, pairs_of(split[1])))
     assert found["accuracy"] > max(0.85, found["exact_reuse_accuracy"] + 0.1)
 
 
