@@ -12,7 +12,7 @@ from mobius.review.clauses import sided_clauses
 from mobius.review.saved_result import Row, SavedResult, row_of
 from mobius.review.session import Session
 
-MOST_CANDIDATES = 9  # one for each digit key
+MOST_CANDIDATES = 4  # as many as stand side by side, so that nobody rejects one unseen
 MOST_OTHERS, MOST_RIVALS = 3, 2
 
 
@@ -37,7 +37,8 @@ def next_question(session: Session) -> dict[str, Any] | None:
         more = {"link": link["key"], "rivals": rivals, "also": _also(session.saved, candidate)}
         candidates.append(card(link, f"{side}_") | findings(link) | more)
     own = card(link, "right_" if side == "left" else "left_")
-    return {"member": own | {"also": _also(session.saved, member)}, "candidates": candidates}
+    further = int((ends == member).any(axis=1).sum()) - len(candidates)
+    return {"member": own | {"also": _also(session.saved, member)}, "candidates": candidates, "further": further}
 
 
 def progress(session: Session) -> dict[str, Any]:

@@ -38,6 +38,8 @@ class SavedResult:
         self._state = self._state_on_disk()
         cells = WorkbookCells if path.suffix.lower() == ".xlsx" and zipfile.is_zipfile(path) else FileCells
         self._cells = cells(path, {"links": LINK_COLUMNS, **SHEETS}, "links")
+        if "left_list" in self._cells.tables.get("links", ()):
+            raise MobiusError(f"{path} is only a part of a result of resolve. Give the whole workbook or folder.")
         self.result = result_of(self._cells.tables, str(path))
         self.keys = link_keys(self.result.links)
         self._links = arrow_table(self.result.links.assign(key=self.keys))

@@ -105,10 +105,11 @@ function showProgress({ answered, open, worthwhile, expected }) {
   );
 }
 
-function showQuestion({ member, candidates }, progress) {
+function showQuestion({ member, candidates, further }, progress) {
   showProgress(progress);
   const several = candidates.length > 1;
-  $("prompt").replaceChildren(several ? "Which of these is " : "Is this also ", make("bdi", "", member.label), "?");
+  $("prompt").replaceChildren(several ? "Which of these is " : "Is this also ", make("bdi", "", member.label), "?",
+    further ? make("small", "", ` If none is, ${count(further, "other candidate")} will follow.`) : "");
   $("none-label").textContent = several ? "None of these" : "Different people";
   const rows = member.fields.map((_, k) => k).filter((k) => [member, ...candidates].some((card) => card.fields[k][1]));
   const fields = (card, others) => rows.map((k) => field(card.fields[k], others));
@@ -128,7 +129,7 @@ function showQuestion({ member, candidates }, progress) {
   });
   const hadFocus = $("cards").contains(document.activeElement);
   $("cards").style.setProperty("--rows", rows.length + 4);
-  $("cards").style.setProperty("--columns", Math.min(cards.length, 3) + 1);
+  $("cards").style.setProperty("--columns", cards.length + 1);
   $("cards").replaceChildren(own, ...cards);
   if (hadFocus) $("prompt").focus();
   if (state.done) scrollTo(0, 0);

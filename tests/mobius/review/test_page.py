@@ -117,8 +117,8 @@ def test_a_person_is_split_by_keyboard_and_closing_the_tab_completes_the_result(
 
 
 def test_awkward_names_stay_text_and_inside_their_cards(page, review, matches):
-    names = ["<img src=x onerror=alert(1)>", "\"Z\" & 'Co' </bdi>", "زهرة (الجميلة)!", "W" * 100, "\u202eplain"]
-    rows = [("<b>", f"b{k}", "zorblat", name, "Zora", name, 0.19 - k / 100, "") for k, name in enumerate(names)]
+    names = ["<img src=x onerror=alert(1)>", "\"Z\" & 'Co' </bdi>", "زهرة (الجميلة)!", "W" * 100]
+    rows = [("<b>", f"b{k}", "\u202ezorblat", name, "Zora", name, 0.19 - k / 100, "") for k, name in enumerate(names)]
     page.goto(review(matches(rows=rows))[1])
     values = page.locator(".candidate .username .value")
     expect(values).to_have_count(len(names))

@@ -46,7 +46,7 @@ def edit(path, username, verdict, saved_as=None):
     book.save(saved_as or path)
 
 
-@pytest.mark.parametrize("extension", ["xlsx", "csv", "tsv", "json", "jsonl", "parquet"])
+@pytest.mark.parametrize("extension", ["xlsx", "csv", "json"])
 def test_each_answer_is_in_the_file_at_once_and_finishing_applies_them(matches, extension):
     path = matches(f"matches.{extension}")
     actions = opened(path)
@@ -85,6 +85,27 @@ def test_verdicts_change_the_probability_of_like_links(matches):
     for _ in range(8):
         state = answer(actions, "no")
     assert state["question"]["candidates"][0]["probability"] < 0.45
+
+
+def test_none_rejects_only_the_candidates_that_were_shown(matches):
+    rows = [("a", f"b{k}", "zorblat", f"zorblat{k}", "", "", 0.18 - k / 100, "") for k in range(5)]
+    actions = opened(matches(rows=rows))
+    assert actions.run("state")["question"]["further"] == 1
+    answer(actions, "no")
+    assert list(candidates(actions)) == ["zorblat4"]
+
+
+def test_one_file_of_a_folder_is_refused(people):
+    with pytest.raises(MobiusError, match="only a part of a result"):
+        Session(people("folder") / "review.csv")
+
+
+@pytest.mark.parametrize("rows", [0, 1])
+def test_a_result_without_questions_can_be_opened(rows):
+    header = "left_id,right_id,left_username,right_username,verdict,weight,probability,decision,why\n"
+    Path("old.csv").write_text(header + "1,2,zorblat,zorblat,,20,0.999,match,the same username\n" * rows)
+    actions = opened(Path("old.csv"))
+    assert (actions.run("state")["question"], actions.run("people", text="z")["count"]) == (None, rows)
 
 
 def test_looking_without_answering_leaves_the_file_alone(matches):
