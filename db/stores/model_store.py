@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from db.errors import MobiusError
-from db.tables.model_schema import ModelHistory, ModelRow
-from db.tables.schema import now
+from db.tables.model_schema import Decision, ModelHistory, ModelRow
+from db.tables.schema import next_id, now
 
 ACCOUNT_ID = np.dtype("<i8")
 MAX_ID = 2**31 - 1
@@ -44,7 +44,9 @@ def add(
 ) -> int:
     """Store a model's file, with the accounts that it was trained on if they are known. Returns its id."""
     made = {"recipe": recipe, "origin": origin, "created_at": now()}
+    model_id = next_id(connection, ModelHistory.model_id, Decision.model_id)  # a deleted model's is never used again
     insert = sa.insert(models).values(
+        id=model_id,
         **made,
         dataset=dataset,
         awaits_refit=False,
@@ -53,7 +55,7 @@ def add(
         accounts=None if accounts is None else accounts.astype(ACCOUNT_ID).tobytes(),
         file=file,
     )
-    model_id = int(connection.execute(insert.returning(models.c.id)).scalar_one())
+    connection.execute(insert)
     results = {part: card.get(part) for part in ("trained_on", "test")}
     connection.execute(sa.insert(ModelHistory).values(model_id=model_id, **made, **results))
     return model_id

@@ -15,6 +15,11 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+def next_id(connection: sa.Connection, *columns: Any) -> int:
+    """One more than any id in these columns. A sequence would skip one after a kill, and go back after a restore."""
+    return 1 + max(int(connection.scalar(sa.select(sa.func.max(column))) or 0) for column in columns)
+
+
 def _partial_index(name: str, column: str) -> sa.Index:
     filled = sa.text(f"{column} IS NOT NULL")
     return sa.Index(name, column, sqlite_where=filled, postgresql_where=filled)

@@ -1,11 +1,11 @@
 """The record of each import and crawl: when it ran, how it ended, and what it dropped."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 
-from db.tables.schema import Drop, RunRow, now
+from db.tables.schema import Drop, RunRow, next_id, now
 from labeling.identities.settling import settle
 from labeling.intake import suspects
 
@@ -21,10 +21,10 @@ class Run:
 
 def start(connection: sa.Connection, source: str, kind: str, input: str = "") -> Run:
     """Record a new run. `input` names its files. A run that is killed stays `unfinished`."""
-    row = sa.insert(RunRow).values(
-        source=source, kind=kind, input=input, status="unfinished", started_at=now(), counts={}
-    )
-    return Run(connection.execute(row.returning(RunRow.id)).scalar_one(), source, kind)
+    run = Run(next_id(connection, RunRow.id), source, kind)
+    row = sa.insert(RunRow).values(**asdict(run), input=input, status="unfinished", started_at=now(), counts={})
+    connection.execute(row)
+    return run
 
 
 def count_drops(connection: sa.Connection, run: Run, dropped: Mapping[str, int]) -> None:

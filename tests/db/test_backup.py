@@ -134,3 +134,14 @@ def test_a_new_database_and_its_copies_are_their_owners_alone(mobius, database_u
         mobius("--db", "restored.db", "db", "restore", "copy.db")
         mobius("--db", database_url, "dataset", "export", "d", "--out", "d.csv")
         assert {path.name for path in Path().iterdir() if path.stat().st_mode & 0o077} == set()
+
+
+def test_a_restored_database_does_not_reuse_the_id_of_a_deleted_model(mobius, database_url):
+    def add(connection):
+        return model_store.add(connection, b"", recipe="paper", card={}, origin="import")
+
+    with open_database("copy.db", create=True) as engine, writing(engine) as connection:
+        model_store.delete(connection, [add(connection)])
+    mobius("--db", database_url, "db", "restore", "copy.db")
+    with open_database(database_url) as engine, writing(engine) as connection:
+        assert add(connection) == 2

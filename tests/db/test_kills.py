@@ -25,11 +25,11 @@ def kill(connection, cursor, statement, *_):
 main()
 """
 STATE = [
-    "SELECT owner, account, source, run > 1, trust, fault FROM links ORDER BY owner, account",
+    "SELECT owner, account, source, run, trust, fault FROM links ORDER BY owner, account",
     "SELECT name, digest, amended FROM datasets ORDER BY name",
-    "SELECT sha256, dataset, promotion IS NULL, awaits_refit FROM models ORDER BY id",
+    "SELECT id, sha256, dataset, promotion IS NULL, awaits_refit FROM models ORDER BY id",
     "SELECT decided_by, outcome, digest FROM decisions ORDER BY id",
-    "SELECT source, status FROM runs ORDER BY id",
+    "SELECT id, source, status FROM runs ORDER BY id",
     "SELECT digest, personal FROM tombstones ORDER BY digest",
 ]
 
