@@ -62,11 +62,11 @@ def _add_identities(connection: sa.Connection, erasure: Erasure, named: set[int]
     )
 
     # Many people list a project's account or their employer's page, and none of them becomes the forgotten person.
-    contested = Link.fault.in_([Fault.SHARED.value, Fault.DISPUTED.value, settling.IN_DOUBT]) | Target.username.is_(
+    not_personal = Link.fault.in_([Fault.SHARED.value, Fault.DISPUTED.value, settling.IN_DOUBT]) | Target.username.is_(
         None
     )
     theirs = sa.select(Target.id).join(Link, Link.target_id == Target.id).where(among(connection, Target.id, named))
-    erasure.personal = members | named - set(connection.scalars(theirs.where(contested)))
+    erasure.personal = members | named - set(connection.scalars(theirs.where(not_personal)))
     erasure.targets = members | named
 
 

@@ -1,4 +1,4 @@
-"""Ceasing to trust a run, a host or one link, and trusting it again. The links stay stored, and are judged anew."""
+"""Ceasing to trust a run, a host or one link, and trusting it again. The links stay stored, and are assessed anew."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -6,6 +6,7 @@ real owner. Sound links do both too, so a run is compared with the runs around i
 
 import math
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import median
@@ -41,7 +42,15 @@ _RUNS = (
 def suspects(connection: sa.Connection) -> list[dict[str, Any]]:
     """Each suspect run, oldest first: `run`, `source`, the `sign`, its `share` of owners, the `usual` one, `advice`."""
     runs = [run for run in connection.execute(_RUNS) if run.quality and run.quality["owners"] >= FEWEST_OWNERS]
-    return [found for run in runs if not run.accepted and (found := _suspicion(run, _neighbours(run, runs)))]
+    by_source = defaultdict(list)
+    for run in runs:
+        by_source[run.source].append(run)
+    found = []
+    for run in runs:
+        peers = by_source[run.source] if len(by_source[run.source]) > ENOUGH_FOR_SPREAD else runs
+        if not run.accepted and (suspicion := _suspicion(run, _nearest(run, peers))):
+            found.append(suspicion)
+    return found
 
 
 def measure(connection: sa.Connection) -> None:
@@ -88,11 +97,11 @@ def _unlike_the_others(usernames: Sequence[str]) -> list[bool]:
     return [all(own.isdisjoint(other) for other in trigrams if other is not own) for own in trigrams]
 
 
-def _neighbours(run: _Run, runs: Sequence[_Run]) -> list[_Run]:
-    """The nearest runs of the same source or, if that has few, of any."""
-    others = sorted((other for other in runs if other is not run), key=lambda other: abs(other.id - run.id))
-    same = [other for other in others if other.source == run.source]
-    return (same if len(same) >= ENOUGH_FOR_SPREAD else others)[:NEIGHBOURS]
+def _nearest(run: _Run, runs: Sequence[_Run]) -> list[_Run]:
+    """The other runs on either side of this one, which is among them."""
+    position = bisect_left(runs, run.id, key=lambda other: other.id)
+    start = max(min(position - NEIGHBOURS // 2, len(runs) - NEIGHBOURS - 1), 0)
+    return [other for other in runs[start : start + NEIGHBOURS + 1] if other is not run]
 
 
 def _suspicion(run: _Run, others: Sequence[_Run]) -> dict[str, Any] | None:

@@ -22,18 +22,18 @@ from training.store import model_choice, model_upkeep
 from training.trainer import MIN_IDENTITIES, Fitted, fit_and_test
 
 log = logging.getLogger(__name__)
-SAMPLE = 100_000  # identities; docs/operations.md has the learning curve
+SAMPLE = 100_000  # identities, well past the point where the learning curve flattens
 NOTHING_NEW = "There are no new links to learn from."
 
 
 @dataclass(frozen=True)
 class Result:
-    """`outcome` is promoted, refused or unchanged. `model` is the one that was promoted or refused."""
+    """`outcome` is promoted, refused or unchanged. `model` was fitted. No `current` one means the starter."""
 
     outcome: str
     reason: str
     model: int | None
-    current: int
+    current: int | None
     figures: dict[str, Any] | None
     suspect_runs: list[dict[str, Any]] = field(default_factory=list)
 
@@ -97,10 +97,13 @@ def _decide(engine: sa.Engine, start: Snapshot) -> Result:
     with writing(engine) as connection:
         start.confirm(connection)
         _save_if_new(connection, dataset)
-        details = {"model_id": fitted.store(connection, RETRAIN), "figures": figures, **about}
+        details: dict[str, Any] = {"model_id": fitted.store(connection, RETRAIN), "figures": figures, **about}
         if objection:
             details |= {"previous_id": start.baselines[0].id, "reason": objection}
             decision = promotions.record(connection, RETRAIN, "refused", **details)
+        elif not start.current and promotions.worse_than_starter(model_store.get(connection, details["model_id"])):
+            reason = f"Model {details['model_id']} was fitted, but is no better than the starter."
+            decision = promotions.record(connection, RETRAIN, "unchanged", reason=reason, **details)
         else:
             reason = f"It is no worse than model {start.current.id}." if start.current else "It is the first model."
             decision = promotions.promote(connection, by=RETRAIN, reason=reason, **details)
@@ -166,7 +169,8 @@ def _compare(olds: dict[int, TrainedModel], fitted: Fitted, dataset: Dataset) ->
     found = {old_id: compare(old, new, dataset.seed) for old_id, old in olds.items()}
     objections = (f"Beside model {old_id}, {one.objection}." for old_id, one in found.items() if one.objection)
     comparisons = [{"model": old_id, **asdict(one)} for old_id, one in found.items()]
-    return next(objections, None), {"test": fitted.model.card.get("test"), "comparisons": comparisons}
+    results = {part: fitted.model.card.get(part) for part in ("test", "starter")}
+    return next(objections, None), results | {"comparisons": comparisons}
 
 
 def _result(decision: Decided) -> Result:

@@ -34,6 +34,8 @@ def retrain(context: typer.Context, as_json: Json = False) -> None:
         result = retrain(engine)
     if as_json:
         say_json(asdict(result))
+    elif result.current is None:
+        say(f"{result.reason} The starter stays in use. To use it anyway: mobius models promote {result.model}")
     elif result.figures:
         say(f"{result.outcome.capitalize()} model {result.model}. {result.reason}")
         _say_comparisons(result.figures)
@@ -50,7 +52,7 @@ def retrain(context: typer.Context, as_json: Json = False) -> None:
 
 def _say_comparisons(figures: Mapping[str, Any]) -> None:
     if not (comparisons := figures["comparisons"]):
-        say_test(figures["test"])
+        say_test(figures["test"], figures.get("starter"))
     rows = [
         [f"model {comparison['model']}", f"{holdout['identities']:,} {words}"]
         + [f"{change['old']:.3f} -> {change['new']:.3f}" for change in holdout["changes"].values()]
@@ -63,7 +65,7 @@ def _say_comparisons(figures: Mapping[str, Any]) -> None:
     for comparison in comparisons:
         if not (newcomers := comparison["newcomers"])["vote"]:
             say(
-                f"{newcomers['identities']:,} new identities had no vote: model {comparison['model']} tells "
+                f"{newcomers['identities']:,} new identities were left out: model {comparison['model']} tells "
                 f"their true pairs from false ones with an AUC of {newcomers['auc']:.2f}; chance gives 0.5."
             )
         if not comparison["overlap_known"]:

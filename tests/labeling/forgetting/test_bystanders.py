@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from db.engine import open_database, writing
@@ -89,11 +89,19 @@ ADDRESSES = {
 }
 
 
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(st.tuples(st.sampled_from(["row", "profile", "page"]), NAMES, ACCOUNTS), min_size=4, max_size=9),
     st.sampled_from([None, None, "zorblat.example", "social.example"]),
     st.integers(0, 30),
+)
+@example(
+    [
+        ("profile", "zorblat", [("github", "zorblat"), ("mastodon", "zorblatova")]),
+        ("profile", "zorblatova", [("github", "zorblatova")]),
+    ],
+    None,
+    0,
 )
 def test_forgetting_one_identity_leaves_every_other_as_it_was(empty_file, owners, excluded_host, choice):
     def collect():

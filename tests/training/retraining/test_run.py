@@ -34,12 +34,6 @@ def ids(mobius):
     return [model["id"] for model in reply(mobius, "models", "list")]
 
 
-def trained_account(mobius):
-    mobius("dataset", "export", "d", "--out", "d.jsonl")
-    pairs = map(json.loads, Path("d.jsonl").read_text().splitlines())
-    return next(pair["account"] for pair in pairs if pair["side"] == "train" and pair["site"] == "github")
-
-
 def during_the_fit(monkeypatch, module, interruption):
     """Lets another command run, once, between a fit and the storing of its model."""
     real = trainer.fit_and_test
@@ -111,10 +105,14 @@ def test_the_selection_seed_and_recipe_are_the_current_models(mobius):
     assert new["dataset"]["selection"] == old["dataset"]["selection"]
 
 
-def test_the_first_model_is_of_the_default_recipe(mobius):
+@pytest.mark.parametrize(("worse", "expected"), [(False, ("promoted", 1, 1)), (True, ("unchanged", 1, None))])
+def test_the_first_model_is_of_the_default_recipe_and_must_beat_the_starter(mobius, monkeypatch, worse, expected):
+    monkeypatch.setattr(promotions, "worse_than_starter", lambda model: worse)
     take(mobius, links(0, 60))
-    assert retrain(mobius) == ("promoted", 1, 1)
-    assert reply(mobius, "models", "list")[0]["recipe"] == "default"
+    assert retrain(mobius) == expected
+    (model,) = reply(mobius, "models", "list")
+    assert (model["recipe"], model["state"]) == ("default", "" if worse else "current")
+    assert ("starter stays in use" in mobius("retrain").stdout) == worse
 
 
 def test_a_run_that_another_overtakes_stores_nothing(mobius, store, monkeypatch):
@@ -135,7 +133,7 @@ def test_a_failure_at_the_last_step_leaves_no_trace(mobius, store, monkeypatch):
 
 def test_forgetting_deletes_old_models_and_retrain_replaces_the_current_one(mobius, store):
     mobius("train", "d", "--recipe", "paper")
-    mobius("forget", trained_account(mobius), "--yes")
+    mobius("forget", stock.trained_account(), "--yes")
     assert [(model["id"], model["awaits_refit"]) for model in reply(mobius, "models", "list")] == [(1, True)]
     assert "forgotten" in mobius("score", "a", "b").stderr
     retrain(mobius)
@@ -156,7 +154,7 @@ def test_a_model_whose_dataset_forgetting_has_made_too_small_is_still_replaced(m
 
 
 def test_accounts_forgotten_during_a_fit_are_not_in_the_stored_model(mobius, store, monkeypatch):
-    account = trained_account(mobius)
+    account = stock.trained_account()
     during_the_fit(monkeypatch, trainer, lambda: mobius("forget", account, "--yes"))
     model = reply(mobius, "train", "d", "--recipe", "paper")
     assert model["dataset"]["digest"] == reply(mobius, "dataset", "show", "d")["digest"]
@@ -176,7 +174,7 @@ def test_many_links_are_sampled_but_not_while_none_is_new(mobius, store, monkeyp
 
 
 def test_the_history_outlasts_pruning_and_forgetting(mobius, store):
-    account = trained_account(mobius)
+    account = stock.trained_account()
     take(mobius, links(200, 300))
     retrain(mobius)
     take(mobius, stock.shuffled(links(300, 600)), "poison")
