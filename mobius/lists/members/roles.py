@@ -139,7 +139,7 @@ def _usernames(columns: list[_Column], has_addresses: bool, has_names: bool) -> 
         if _reads_as_usernames(c)
     ]
     unheaded.sort(key=lambda c: -c.contents.echoed_in([other.contents for other in columns[:20] if other is not c]))
-    blank = [c for c in columns if c.heading[:2] == ("username", Standing.BARE) and not c.holds(0.6, "words")]
+    blank = [c for c in columns if c.heading == ("username", Standing.BARE, "username") and not c.holds(0.6, "words")]
     return (_own_or_first(handles) or single_words[:1] or ([] if found else unheaded[:1])) + found or blank[:1]
 
 

@@ -29,11 +29,17 @@ def named_members(ends: pd.DataFrame) -> tuple[Numbers, pd.DataFrame]:
     return codes, ends.take(rows).reset_index(drop=True)
 
 
+def _folded(texts: pd.Series) -> pd.Series:
+    """Text without the differences of case, spacing and Unicode form that saving a file may bring."""
+    folded = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKD")))
+    return pd.Series(pd.array(folded, "str"), texts.index)
+
+
 def agreement(earlier: pd.DataFrame, now: pd.DataFrame) -> tuple[Numbers, Numbers]:
     """For rows side by side, how many of the fields that both have are the same, and how many differ."""
     same, differing = np.zeros((2, len(earlier)), np.int64)
     for name in FIELDS:
-        before, after = (side[name].str.strip().str.lower().reset_index(drop=True) for side in (earlier, now))
+        before, after = (_folded(side[name]).reset_index(drop=True) for side in (earlier, now))
         both, equal = ((before != "") & (after != "")).to_numpy(bool), (before == after).to_numpy(bool)
         same, differing = same + (both & equal), differing + (both & ~equal)
     return same, differing
@@ -94,7 +100,7 @@ def _unique_values(members: pd.DataFrame, fields: tuple[str, ...]) -> pd.Series:
     texts = in_one([members[name] for name in fields]).reset_index(drop=True)
     if len(fields) == 1 and (several := texts.str.contains(BAR, regex=False)).any() and fields != ("name",):
         texts = pd.concat([texts[~several], texts[several].str.split(BAR, regex=False).explode().astype("str")])
-    texts = texts.str.strip().str.lower()
+    texts = _folded(texts)
     codes = texts.factorize()[0]
     return texts.iloc[np.flatnonzero((np.bincount(codes)[codes] == 1) & (texts != ""))]
 

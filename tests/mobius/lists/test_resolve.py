@@ -154,6 +154,14 @@ def test_leavers_joiners_and_renames_are_reported(mobius):
     assert groups("two") == groups("one")
 
 
+def test_a_list_saved_in_another_way_has_no_changes(mobius):
+    Path("club.csv").write_text("Full name\nZóra Blatwick\nQuen Bysshe\n", "utf-8")
+    mobius("resolve", *LISTS, "--out", "one")
+    Path("club.csv").write_text("Our club\n\nFULL NAME\nQuen\u00a0Bysshe \nZO\u0301RA BLATWICK\n", "utf-16")
+    mobius("resolve", *LISTS, "--out", "two", "--previous", "one")
+    assert read_table("two/changes.csv").empty
+
+
 def test_verdicts_and_notes_are_never_overwritten_unread(mobius):
     mobius("resolve", *LISTS, "--out", "one")
     write_table(read_table("one/people.csv").assign(note=lambda people: "for " + people["forum"]), "one/people.csv")
