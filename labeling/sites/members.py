@@ -13,7 +13,7 @@ from labeling.sites.table import SITES, place_of_host
 from labeling.sites.values import address_in, read_value
 
 _MEMBER_PATH = re.compile(
-    r"(?:/[^/]+)?/(?:[@~]|(?:u|users?|members?|profiles?|people|person|authors?|accounts?|in|id|p|staff|team)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
+    r"(?:/[^/]+){0,2}/(?:[@~]|(?:u|users?|members?|profiles?|people|person|authors?|accounts?|in|id|p|staff|team)/@?)([^/]+)(?:/(?:summary|activity|profile|about))?",
     re.IGNORECASE,
 )
 _MEMBER_QUERY = re.compile(r"(?:^|&)(?:u|user|username|name|nick|member|login|id)=([^&]+)", re.IGNORECASE)
@@ -56,7 +56,8 @@ def profile_handle(text: str) -> str | Dropped | None:
     federated = SITES["mastodon"] if address.path.startswith("/@") else None
     account = account_of_address(address, federated) or _unlisted_account(address)
     if isinstance(account, Dropped):
-        return account
+        named = re.fullmatch(r"/users/\d+/([^/]+)", mended_path(address))  # as on Stack Exchange
+        return named[1] if named else account
     return (
         account.handle
         if account.handle.startswith((f"{account.username}@", f"{account.username}#"))

@@ -18,7 +18,7 @@ from training.text.pairs import Pairs
 from training.text.parts import Value, parts_of
 
 MOST_USERNAMES = 50
-MARGIN = 1.5  # bits above log2 of a list's length, from which `match` accepts a link. Chosen on validation identities
+MARGIN = 0.5  # bits above log2 of a list's length, from which `match` accepts a link. Chosen on validation identities
 DISGUISE_BITS = 2.0  # the price of trying several readings of a name
 NOTABLE_BITS = 4.0
 

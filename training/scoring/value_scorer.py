@@ -21,7 +21,9 @@ IRRELEVANT = 8.0  # bits below log2 of the lists' length, from where a pair is n
 
 # A value's traits are its fields as bits, and PATTERN. They select the pairs on which a rule may have something to say.
 _FIELDS = Value._fields[2:]
-DOMAIN, TAG, LABEL, GENERIC, MAILBOX, SERIAL, LONG_NUMBER, NATIVE, UNUSABLE, PATTERN = (1 << k for k in range(10))
+DOMAIN, TAG, LABEL, GENERIC, MAILBOX, SERIAL, LONG_NUMBER, NATIVE, FRAMED, UNUSABLE, PATTERN = (
+    1 << k for k in range(11)
+)
 UNCHOSEN = GENERIC | MAILBOX | SERIAL | UNUSABLE
 
 
@@ -116,9 +118,9 @@ class ValueScorer:
         either, both = self.traits[a] | self.traits[b], self.traits[a] & self.traits[b]
         same, context = self.name_of[a] == self.name_of[b], self.context
         matters = same | (weights > max(context.level - IRRELEVANT, 0))
-        ruled = matters & (either & (UNCHOSEN | NATIVE) | both & (PATTERN | TAG | (DOMAIN | LABEL) * same) > 0)
+        ruled = matters & (either & (UNCHOSEN | NATIVE) | both & (PATTERN | TAG | FRAMED | (DOMAIN | LABEL) * same) > 0)
         suspect = ~same & (weights > context.doubt) & (context.listed | np.isinf(weights))
-        read = suspect | matters & (a != b) & (both & (LONG_NUMBER | (DOMAIN | LABEL) * same) > 0)
+        read = suspect | matters & (a != b) & (both & (LONG_NUMBER | FRAMED | (DOMAIN | LABEL) * same) > 0)
         rows = np.flatnonzero(read & (either & (UNCHOSEN | NATIVE) == 0))
         names = Pairs(self.names, self.name_of[a[rows]], np.arange(len(rows) + 1), self.name_of[b[rows]])
         likeness = dict(zip(rows.tolist(), likenesses(names[:]), strict=True)) if len(rows) else {}
@@ -136,7 +138,7 @@ class ValueScorer:
         text, name, traits = self.texts[number], self.names[self.name_of[number]], int(self.traits[number])
         local, _, domain = text.rpartition("@") if traits & DOMAIN else (text, "", "")
         if local == name and not traits & (MAILBOX | UNUSABLE):
-            marks = traits & SERIAL > 0, traits & LONG_NUMBER > 0, traits & NATIVE > 0
+            marks = traits & SERIAL > 0, traits & LONG_NUMBER > 0, traits & NATIVE > 0, traits & FRAMED > 0
             return Value(text, name, domain, "", "", traits & GENERIC > 0, False, *marks)
         value = parts_of(text)
         if value.reason:

@@ -14,6 +14,9 @@ _PRONOUNS = re.compile(
 _BRACKETED = re.compile(
     r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>|【[^【】]*】|『[^『』]*』|「[^「」]*」|〔[^〔〕]*〕|《[^《》]*》"
 )
+_NOTES = re.compile(r":[a-z][a-z0-9_+-]+:|^(?:dr|prof|mrs?|ms)\. |,? (?:ph\.?d|mba)\.?$")  # emoji codes, titles
+# A frame is part of a plain username, so it is not taken off. It is only ignored where two names both have one.
+FRAMED = re.compile(r"_*(?:xx+[._-]*(.{3,}?)[._-]*xx+|x[._-]+(.{3,}?)[._-]+x)_*")
 _DIVIDER = re.compile(r"[|¦│┃•]|\s(?:[-–—/·~:]+\s|@)")
 _SIGNS = re.compile("[™℠®©℗№ℹ〽㊗㊙Ⓜ]")  # which NFKC would turn into letters
 # Letters that serve as ornaments beside a Latin name.
@@ -35,7 +38,7 @@ def segments(text: str) -> list[str]:
         text = unicodedata.normalize("NFKC", _SIGNS.sub(" ", text)).lower()
         if re.search("[a-z]{2}", text) and (plain := _ORNAMENTS.sub(" ", text)) != text and not _foreign(plain):
             text = plain
-    for rest in (_BRACKETED.sub(" ", _PRONOUNS.sub(" ", text)), text):
+    for rest in (_BRACKETED.sub(" ", _PRONOUNS.sub(" ", _NOTES.sub(" ", text))), text):
         if found := [name for piece in _DIVIDER.split(rest) if (name := _bare(piece))]:
             return found
     return []

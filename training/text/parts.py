@@ -8,14 +8,15 @@ from labeling.sites.addresses import LONGEST_VALUE, tidy
 from labeling.sites.handles import LONGEST_USERNAME, canonical, is_placeholder
 from labeling.sites.members import profile_handle
 from labeling.sites.readings import Dropped
-from training.text.decoration import segments, visible
+from labeling.sites.table import site_named
+from training.text.decoration import FRAMED, segments, visible
 from training.text.scripts import is_native
 from training.text.unchosen import MAILBOXES, PROVIDER, SERIAL, is_role
 
 LONGEST_TEXT = 254  # of an e-mail address
 LONG_NUMBER = re.compile("[0-9]{5}")
 PARENT_ENDINGS = ("com", "example", "net", "org", "social", "town")  # of domains that give members subdomains
-_UNDECORATED = re.compile(r"[\w.&-]+(?: [\w.]+)*", re.ASCII)
+_UNDECORATED = re.compile(r"[\w.&-]+|[a-z ]+", re.ASCII)
 _ENVELOPE = re.compile(r"[^<>]*<([^<>\s]+@[^<>\s]+)>")
 _QUALIFIED = re.compile(
     r"""(?:mailto:|acct:|/?u/|[@\s])*(?P<local>.+?)
@@ -25,6 +26,12 @@ _QUALIFIED = re.compile(
       | (?<!^www)(?<![.\s])\.(?P<parent>[a-z0-9-]{3,}\.(?:PARENTS))  # a subdomain
     )?""".replace("PARENTS", "|".join(PARENT_ENDINGS)),
     re.VERBOSE,
+)
+_DOT = r" dot | ?[(\[]dot[)\]] ?"
+_OTHER_ADDRESS = re.compile(
+    r"(?P<realm>[\w.-]{4,})\\(?P<login>[\w.-]{3,})"  # a Windows login
+    r"|(?P<guest>[\w.-]+)_(?P<home>[a-z0-9-]+\.[a-z0-9.-]+)#ext#@.+"  # a guest of a Microsoft directory
+    rf"|(?P<spelt>[\w.-]+)(?: at | ?[(\[]at[)\]] ?)(?P<host>[\w-]+(?:(?:\.|{_DOT})[\w-]+)+)"
 )
 # Names that git makes up from the machine's own.
 MACHINE = re.compile(r".*\.(?:\(none\)|none|local|localdomain|lan|home|internal)")
@@ -44,6 +51,7 @@ class Value(NamedTuple):
     serial   the name is a number or an identifier that software assigned
     long_number  the name holds a number too long to be a year or a date
     native   the name is in a script other than Latin
+    framed   the name is of the form `xx_ada_xx`
     """
 
     text: str = ""
@@ -56,6 +64,7 @@ class Value(NamedTuple):
     serial: bool = False
     long_number: bool = False
     native: bool = False
+    framed: bool = False
     reason: str = ""
 
 
@@ -72,7 +81,7 @@ def parts_of(typed: str) -> Value:
     handle = profile_handle(text) or text
     if isinstance(handle, Dropped):
         return Value(reason=handle.reason)
-    value = _parts(canonical(handle))
+    value = _parts(_respelled(canonical(handle)))
     if len(value.name) > LONGEST_USERNAME or len(value.text) > LONGEST_TEXT:
         return Value(reason=readings.TOO_LONG.reason)
     return value if value.reason or value.text == canonical(typed) else parts_of(value.text)  # wrappings may be nested
@@ -92,6 +101,20 @@ def organisation(domain: str) -> str:
     return labels[-2] if len(labels) > 1 and labels[-1] in _SECOND_LEVEL else labels[-1]
 
 
+def _respelled(text: str) -> str:
+    """Other ways to write `name` or `name@domain`, in the usual one."""
+    site, colon, handle = text.partition(":")
+    if colon and "." not in handle and handle.strip() and site.isalpha() and site_named(site):
+        return handle.strip()
+    if found := _OTHER_ADDRESS.fullmatch(text):
+        name, domain = (
+            found["login"] or found["guest"] or found["spelt"],
+            found["realm"] or found["home"] or found["host"],
+        )
+        return f"{name}@{re.sub(_DOT, '.', domain)}"
+    return text
+
+
 def _parts(text: str) -> Value:
     found = _QUALIFIED.fullmatch(text)
     assert found
@@ -108,7 +131,7 @@ def _parts(text: str) -> Value:
     if is_placeholder(name) and not is_mailbox:
         return Value(reason=readings.PLACEHOLDER.reason)
     generic = is_mailbox or is_role(name)
-    marks = bool(SERIAL.fullmatch(name)), bool(LONG_NUMBER.search(name)), is_native(name)
+    marks = bool(SERIAL.fullmatch(name)), bool(LONG_NUMBER.search(name)), is_native(name), bool(FRAMED.fullmatch(name))
     return Value(text, name, domain, tag, " | ".join(labels), generic, False, *marks)
 
 

@@ -29,7 +29,7 @@ def is_native(name: str) -> bool:
     """Whether a name is mostly in a script other than Latin, or has no letter or digit at all."""
     if name.isascii():
         return False
-    foreign = len(_FOREIGN.findall(name)) + 2 * len(_SYLLABLE.findall(name))
+    foreign = len(_FOREIGN.findall(name)) + 4 * len(_SYLLABLE.findall(name))
     return foreign >= max(len(_LATIN.findall(name)), 1) or not any(map(str.isalnum, name))
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from labeling.sites.handles import PLACEHOLDER
 from labeling.sites.table import SITES
+from training.text.decoration import FRAMED
 from training.text.parts import LONG_NUMBER, MACHINE, PARENT_ENDINGS, Value, behind_prefix, parts_of
 from training.text.unchosen import MAILBOXES, ROLE_PHRASE, ROLES, SERIAL
 
@@ -16,7 +17,9 @@ _WORD = "[a-z0-9_-]{1,32}"  # three of them are never too long
 _PLAIN = rf"[a-z0-9_][a-z0-9_-]{{0,31}}(?:(?:\.{_WORD}){{1,2}}|(?: [a-z]{{1,20}}){{1,3}})?"
 _ENDINGS = {*PARENT_ENDINGS, *(host.rpartition(".")[2] for site in SITES.values() for host in site.named_hosts)}
 _ADDRESS = rf"{_WORD}(?:\.{_WORD}){{0,2}}@{_WORD}(?:\.{_WORD}){{0,2}}\.[a-z]{{2,12}}"
-_SPECIAL = rf"{PLACEHOLDER.pattern}|{ROLE_PHRASE.pattern}|[^.@]+\.[^.@]+\.(?:{'|'.join(sorted(_ENDINGS))})"
+_SPECIAL = (
+    rf"{PLACEHOLDER.pattern}|{ROLE_PHRASE.pattern}|{FRAMED.pattern}|[^.@]+\.[^.@]+\.(?:{'|'.join(sorted(_ENDINGS))})"
+)
 _SPECIAL_DOMAIN = rf"{MACHINE.pattern}|.*googlemail\.com.*|users\.noreply\..*"
 
 
@@ -50,7 +53,7 @@ def value_table(typed: pa.Array) -> pa.Table:
         name, domain = pc.replace_with_mask(text, addresses, local), pc.replace_with_mask(blank, addresses, host)
     never = pa.repeat(False, len(text))
     serial, long_number = pa.array(_is(name, SERIAL.pattern)), pc.match_substring_regex(name, LONG_NUMBER.pattern)
-    columns = [text, name, domain, blank, blank, never, never, serial, long_number, never, blank]
+    columns = [text, name, domain, blank, blank, never, never, serial, long_number, never, never, blank]
     if not plain.all():
         others = typed.filter(~plain).dictionary_encode()
         read = zip(*map(parts_of, others.dictionary.to_pylist()), strict=True)

@@ -31,6 +31,11 @@ def test_a_wrapping_adds_under_two_bits_to_strangers(model):
         assert (wrapped - bare).max() < 2, wrapping
 
 
+def test_a_frame_is_no_likeness_and_hides_none(starter):
+    assert weight(starter, "xX_orin_Xx", "xxtamsinxx") <= weight(starter, "orin", "tamsin") + 1e-6
+    assert weight(starter, "xX_quorbat_Xx", "xxquorbatxx") > 10
+
+
 def test_a_wrapping_hides_no_likeness_and_changes_no_feature(model):
     pairs = pd.DataFrame({"candidate": [each.format("quorbat") for each in WRAPPINGS], "priors": "quorbat_88"})
     assert scored(model, pairs)["weight"].tolist() == pytest.approx(

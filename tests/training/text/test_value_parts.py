@@ -24,6 +24,8 @@ from training.text.values import read_values, unusual
         "z̶o̶r̶b̶l̶a̶t̶", "~*zorblat*~", "zorblat™", "[TSM] zorblat",
         "【公式】zorblat", "zorblat (she/her)", "zorblat they/them", "zorblat | Acme",
         "zorblat - Acme", "zorblat @ Acme",
+        "github:zorblat", "CORP\\zorblat", "zorblat_x.example#EXT#@tenant.example", "zorblat [at] x [dot] example",
+        ":cherry_blossom: zorblat :tada:", "Dr. Zorblat, PhD", "https://answers.example/users/4711/zorblat",
         "(mod) zorblat (away)", "[zorblat]", "zor\u3164blat",
     ],
 )  # fmt: skip
@@ -100,6 +102,8 @@ PIECES = [
     "local",
     "7",
     "4711",
+    "xx",
+    " at ",
     "x" * 30,
     "李",
     "🌸",

@@ -22,6 +22,7 @@ _TEMPLATES = {
     "same serial": "the same numbered name; against: another system may give that number to someone else",
     "same number": "shares only the number `{numbers}`, which another system may give to someone else",
     "numbers": "{names}; against: different {numbers}",
+    "frames": "`{a.name}` and `{b.name}` share little but their frame",
     "namesakes": "{names}; against: they read as the names of two people",
     "transliterated": "with `{marked.name}` transliterated: {names}",
 }

@@ -1,5 +1,6 @@
 """Reading two names with a lexicon: whether what they share is common, and whether they are two people's names."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from training.recipes import default, model_file
 from training.recipes.model import Model
 from training.scoring.findings.value_rules import Likeness
+from training.text.decoration import FRAMED
 from training.text.pairs import Pairs
 
 COMMON_BITS = 22  # the surprise of `jsmith`, or of `john.smith`
@@ -43,5 +45,13 @@ def likenesses(pairs: Pairs) -> list[Likeness]:
     namesakes = unrelated & (may_be_names | (as_name.min(axis=0) > 0.75))
 
     bits = np.maximum(found["tile_general_bits"], found["shorter_shared_bits"])
-    columns = common, personal, namesakes, of_each("digits").min(axis=0) > 0, bits
+    columns = common, personal, namesakes, of_each("digits").min(axis=0) > 0, bits, _unframed(pairs)
     return list(map(Likeness, *(column.tolist() for column in columns)))
+
+
+def _unframed(pairs: Pairs) -> NDArray[np.float64]:
+    cores = [(found := FRAMED.fullmatch(name)) and (found[1] or found[2]) for name in pairs.names]
+    is_framed, weights = np.array(cores, bool), np.full(len(pairs), np.inf)
+    if (both := is_framed[pairs.candidates] & is_framed[pairs.priors]).any():
+        weights[both] = starter().weights(replace(pairs, names=[core or "" for core in cores])[both])
+    return weights

@@ -32,7 +32,7 @@ class Finding(NamedTuple):
 class Likeness(NamedTuple):
     """What a lexicon makes of two names. `common`, `personal` and `bits` describe what they share.
 
-    `numbered` says that both have digits.
+    `numbered` says that both have digits. `unframed` is their weight without the frames, if both have one.
     """
 
     common: bool = False
@@ -40,6 +40,7 @@ class Likeness(NamedTuple):
     namesakes: bool = False
     numbered: bool = False
     bits: float = math.inf
+    unframed: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ def finding(a: Value, b: Value, likeness: Likeness, context: Context) -> Finding
         return _native(a, b, context) if a.native and b.native else _romanised(a if a.native else b, context)
     if a.name == b.name:
         return _domains(a, b, likeness, context)
+    if likeness.unframed < context.doubt:
+        return Finding("frames", most=likeness.unframed)
     if likeness.namesakes:
         return Finding("namesakes", most=context.doubt if context.listed else math.inf)
     return _other_numbers(a.name, b.name, likeness, context)
@@ -126,15 +129,16 @@ def _serials(a: Value, b: Value, context: Context) -> Finding | None:
     (pattern, number), (other, other_number) = _numbered(a.name), _numbered(b.name)
     if not (a.serial or b.serial or (pattern in context.patterns and other in context.patterns)):
         return None
-    if (pattern, number) == (other, other_number):
-        if a.serial and (len(number) >= 10 or not re.fullmatch("[^#]*#+", pattern)):  # too long to recur by chance
+    is_opaque = a.serial and (len(number) >= 10 or not re.fullmatch("[^#]*#+", pattern))  # too long to recur by chance
+    if words_run(a.name) == words_run(b.name):
+        if is_opaque:
             return Finding("same identifier", least=max(SAME_ADDRESS, context.level + CERTAIN))
         weight = context.patterns.get(pattern, math.nan)
         if math.isnan(weight):
             weight = context.doubt if context.listed else 1.5 * len(number) - 1
             return Finding("same serial", weight, weight) if a.serial else None
         return Finding("shared numbering" if weight > context.level else "same serial", weight, weight)
-    if number != other_number:
+    if number != other_number or (is_opaque and b.serial and len(number) < 10):
         is_year = (
             not (a.serial or b.serial)
             and number[-2:] == other_number[-2:]
