@@ -15,8 +15,9 @@ Floats = NDArray[np.float64]
 
 SLIPS = 0.03  # the share of verdicts taken to be wrong, which bounds what any one of them can teach
 # Prior standard deviations of the correction to the log odds: for all links, for one term, for one whole pattern.
-OVERALL, TERM, PATTERN = 0.5, 0.6, 0.5
+OVERALL, TERM, PATTERN = 0.25, 0.9, 0.6
 DOUBTFUL = 3.0  # beyond these log odds a correction fades, since questions say little about links that are sure
+REVIEWED, FADING = 0.5, 3.0  # above this quantile of the answered log odds, a lowering fades at this rate
 CURIOSITY = 0.05  # the worth of learning about one open link, as a share of the worth of finding one
 
 
@@ -26,9 +27,11 @@ def pattern_shifts(links: pd.DataFrame) -> Floats:
     if not (yes | no).any():
         return np.zeros(len(links))
     chances = _chances(links)
-    # Choosing one candidate rejects the others. Counting the choice alone would make every pattern look good.
-    for groups, exclusive in _ends(links, chances):
-        no = no | (exclusive & ~yes & (np.bincount(groups, yes)[groups] > 0))
+    # To choose one candidate is to answer for all of a member's open ones, so it surprises only as much as they would.
+    rivals = sum(
+        exclusive * np.bincount(groups, chances * ~(yes | no))[groups] for groups, exclusive in _ends(links, chances)
+    )
+    expected = np.where(yes, np.maximum(np.minimum(chances + rivals, 0.999), chances), chances)
     log_odds = np.log(chances / (1 - chances))
     reach = DOUBTFUL / np.maximum(np.abs(log_odds), DOUBTFUL)
     codes, design = _design(links["pattern"])
@@ -36,8 +39,11 @@ def pattern_shifts(links: pd.DataFrame) -> Floats:
     # Likely links and long shots have effects of their own, since the one may be rated well and the other badly.
     blend = np.stack([chances, 1 - chances]) * reach / np.hypot(chances, 1 - chances)
     inputs = np.hstack([design[codes[asked]] * part[asked, None] for part in blend])
-    effects = _fitted(inputs, log_odds[asked], yes[asked]).reshape(2, -1)
-    return np.asarray(((effects @ design.T)[:, codes] * blend).sum(axis=0) / np.log(2))
+    effects = _fitted(inputs, np.log(expected / (1 - expected))[asked], yes[asked]).reshape(2, -1)
+    shifts = ((effects @ design.T)[:, codes] * blend).sum(axis=0) / np.log(2)
+    # If doubtful links prove right, surer ones are right too. If they prove wrong, that says nothing of surer ones.
+    beyond = np.maximum(log_odds - np.quantile(log_odds[asked], REVIEWED), 0)
+    return np.where(shifts > 0, shifts, shifts * np.exp(-FADING * beyond))
 
 
 def relearned(links: pd.DataFrame) -> Floats:

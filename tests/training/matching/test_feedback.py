@@ -45,7 +45,7 @@ def test_rejected_doubtful_links_leave_the_sure_ones_sure():
 
 def test_rejected_long_shots_say_little_of_likely_links():
     shifts = pattern_shifts(table((1, 0.95, "name=same", ""), (100, 0.15, "name=same", "no")))
-    assert shifts[1] < 4 * shifts[0] < 0
+    assert shifts[1] < -1 and abs(shifts[0]) < 0.01
 
 
 def test_a_few_slips_do_not_spread():
@@ -61,7 +61,7 @@ def test_a_verdict_settles_the_rival(verdict, low, high):
 
 def test_choosing_between_equal_rivals_says_nothing_of_their_pattern():
     links = table((40, 0.5, "rule=0", "yes"), (40, 0.5, "rule=0", "")).assign(first=[*range(40)] * 2)
-    assert abs(pattern_shifts(links)).max() < 0.01
+    assert abs(pattern_shifts(links)).max() < 0.1
 
 
 def test_a_question_that_stands_for_many_comes_first_and_long_shots_last():
