@@ -14,11 +14,11 @@ _HEADINGS = "//title/text() | //h1//text() | //h2//text()"
 def refuse_notice(page: HtmlResponse, only_headings: bool = False) -> None:
     """Raise if the page is a notice of maintenance, a server's error or a challenge to robots."""
     root, length, texts = page.selector.root, 0, []
-    for text in visible_texts(root):
+    for text in visible_texts(root) if page.selector.type == "html" else ():
         if (length := length + len(text.strip())) > LONGEST_NOTICE:
             return
         texts.append(text)
-    if any(_NOTICE.search(plain(text)) for text in (root.xpath(_HEADINGS) if only_headings else texts)):
+    if texts and any(_NOTICE.search(plain(text)) for text in (root.xpath(_HEADINGS) if only_headings else texts)):
         raise UnreadableError("maintenance or challenge page")
 
 

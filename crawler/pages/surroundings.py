@@ -6,6 +6,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from lxml import etree
+
 Element = Any  # lxml's
 
 INLINE = frozenset(["a", "abbr", "b", "code", "em", "font", "i", "img", "mark", "small", "span", "strong", "svg", "u"])
@@ -28,11 +30,14 @@ def text_of(element: Element) -> str:
 
 def visible_texts(element: Element) -> Iterator[str]:
     """The start of each piece of text that a browser would show."""
-    if isinstance(element.tag, str) and element.tag not in UNSEEN:
-        yield (element.text or "")[:2_000]
-        for child in element:
-            yield from visible_texts(child)
-            yield (child.tail or "")[:2_000]
+    walk = etree.iterwalk(element, events=("start", "end", "comment", "pi"))
+    for event, inner in walk:
+        if event != "start":
+            yield "" if inner is element else (inner.tail or "")[:2_000]
+        elif inner.tag in UNSEEN:
+            walk.skip_subtree()
+        else:
+            yield (inner.text or "")[:2_000]
 
 
 def hints_of(link: Element) -> str:
@@ -52,7 +57,7 @@ def words_before(link: Element) -> str:
             parts.append(sibling.tail or "")
             if isinstance(sibling.tag, str) and sibling.tag not in INLINE:
                 return _last_sentence(parts)
-            parts.append(text_of(sibling))
+            parts.append(text_of(sibling) if isinstance(sibling.tag, str) else "")
         parts.append(parent.text or "")
         if parent.tag not in INLINE:
             break

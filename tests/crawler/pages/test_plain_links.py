@@ -64,6 +64,7 @@ def test_pages_as_generators_write_them(name, handles):
         f"<main><p>Follow me at {link(TWITTER, '@kel_b')}.</p></main><p>{link(GITHUB, 'See all projects')}</p>",
         f"<footer>© Kel's blog. Powered by {link('https://gohugo.io', 'Hugo')} {icon(GITHUB)}{icon(TWITTER)}</footer>",
         f"{ROW}<form><p hidden>That failed. Please try again later.</p></form>",
+        pytest.param(ROW + "<font>" * 1_500, id="unclosed tags"),
         f"{ROW}<footer>Theme by {link(ZOR, 'Zor')}</footer>",
         f"{ROW}<footer><p>Designed by Zor {icon('https://gitlab.com/zor')}{icon(ZOR)}</p></footer>",
         f"{ROW}<article><p>Zor takes fine pictures, which are all on her {link(ZOR, 'Instagram')}.</p></article>",
