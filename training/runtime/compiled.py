@@ -85,14 +85,18 @@ def _checksum(module: str) -> int:
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
+    """Reports the compilation of our kernels, and of no one else's."""
+
     text = "Compiling kernels. This happens once per installation."
     kernels: ClassVar[set[object]] = set()
-    given = False
+    count = 0
 
     def on_start(self, started: event.Event) -> None:
-        if not self.given and started.data["dispatcher"] in self.kernels:
-            self.given = True
-            log.warning(self.text)
+        if started.data["dispatcher"] in self.kernels:
+            self.count += 1
+            if self.count == 1:
+                log.warning(self.text)
+            log.info("Compiling kernel %d", self.count)
 
     def on_end(self, _: object) -> None:
         pass

@@ -1,6 +1,11 @@
 import subprocess
 import sys
 
+import numba
+import pytest
+
+from training.runtime import compiled
+
 STEP = "from training.runtime.compiled import inline\n@inline\ndef step(): return {}\n"
 CALLER = """from step import step
 from training.runtime.compiled import kernel
@@ -18,3 +23,9 @@ def test_a_kernel_compiles_once_and_again_when_a_step_in_another_file_changes(tm
 
     (tmp_path / "caller.py").write_text(CALLER)
     assert [run(1), run(1), run(22)] == [(1, True), (1, False), (22, True)]
+
+
+def test_a_users_own_function_compiles_without_our_notice(monkeypatch):
+    monkeypatch.setattr(compiled.log, "warning", pytest.fail)
+    monkeypatch.setattr(compiled.log, "info", pytest.fail)
+    assert numba.njit(lambda number: number + 1)(1) == 2

@@ -28,8 +28,9 @@ def test_outputs_and_gradients_agree_with_a_plain_network_of_any_width(inputs, w
         assert (gradient * nudge).sum() == pytest.approx((nudged - expected) @ slope, rel=1e-3)
 
 
-def test_the_fitted_output_is_the_log_likelihood_ratio():
+def test_the_fitted_output_is_the_log_likelihood_ratio(caplog):
     """True pairs are N(1, 1) and false ones N(-1, 1), so the log ratio at x is 2x."""
+    caplog.set_level("INFO", "training.recipes")
     rng, count = np.random.default_rng(0), 40_000
     labels, features = np.arange(count) % 2 == 0, np.zeros((count, 4), np.float32)
     features[:, 0] = rng.normal(np.where(labels, 1, -1))
@@ -37,3 +38,4 @@ def test_the_fitted_output_is_the_log_likelihood_ratio():
     layers = fit_network(random_layers(4, (8, 8, 8), rng), examples, rng, steps=600, learning_rate=0.01, weight_decay=0)
     probes = np.array([[x, 0, 0, 0] for x in (-1, 0, 1, 2)], np.float32)
     assert activations(layers, probes, np.arange(5))[-1][:, 0] == pytest.approx([-2, 0, 2, 4], abs=0.3)
+    assert "Fitting" not in caplog.text, "a short fit has no progress to report"
