@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from training.recipes.default.comparing.descriptions import BITS, GENERAL, uncounted
+from training.recipes.default.comparing.descriptions import familiarity, uncounted
 from training.recipes.default.network import Layers
 from training.recipes.default.scorer import Numbers, Scorer
 from training.text.letters import NameSets
@@ -27,9 +27,8 @@ def mixed_weights(
 
 def _log_odds_of_home(trained: Scorer, sets: NameSets, first: Numbers, second: Numbers) -> NDArray[np.float64]:
     """Summed over each pair's distinct names."""
-    ends = trained.profiles.values[trained.profiles.letters.starts[1:] - 1]
     candidates, priors = sets.names[sets.starts[first]], sets.chosen(second)
-    bits, pair = (ends[:, GENERAL] - ends[:, BITS]).astype(np.float64), priors.numbers()
+    bits, pair = familiarity(trained.profiles), priors.numbers()
     fresh = (np.diff(priors.names, prepend=-1) != 0) | (np.diff(pair, prepend=-1) != 0)
     return np.asarray(
         bits[candidates] + np.bincount(pair, bits[priors.names] * fresh * (priors.names != candidates[pair]))

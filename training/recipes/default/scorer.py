@@ -1,4 +1,4 @@
-"""A model made ready to weigh pairs among some owners."""
+"""A model made ready to weigh pairs among some sets of names."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from training.recipes import Arrays
 from training.recipes.default import storage
-from training.recipes.default.comparing.descriptions import Profiles, profiles
-from training.recipes.default.comparing.population import population
+from training.recipes.default.comparing.descriptions import Profiles, familiarity, profiles
+from training.recipes.default.comparing.population import NO_ONE, population
 from training.recipes.default.evidence import Evidence, evidence
 from training.recipes.default.network import Layers, activations
 from training.runtime.workers import threads
@@ -18,6 +18,7 @@ from training.text.letters import NameSets, spell
 from training.text.pairs import Pairs
 
 Numbers = NDArray[np.int32]
+LEAST_FAMILIARITY = -2.0  # mean bits per name; chosen on validation identities
 COMPARISONS_AT_ONCE = 1_024  # few enough to stay in the processor's cache
 
 
@@ -36,10 +37,17 @@ class Scorer:
 
     @classmethod
     def of_lists(cls, arrays: Arrays, names: Sequence[str], members: NameSets) -> "Scorer":
-        """Rarity is counted from the lists as well, which say what is common among their own members."""
-        letters, trained = spell(names), storage.population(arrays)
+        """Rarity is counted from the lists as well, which say what is common among their own members.
+
+        A trained model gives way to the starter that it began from if the names are unlike those it was trained on.
+        """
+        letters, trained, keys = spell(names), storage.population(arrays), storage.LAYERS
+        if storage.STARTER_LAYERS[0] in arrays:
+            bits = familiarity(profiles(arrays, letters, trained, threads))
+            if bits.sum() < LEAST_FAMILIARITY * len(bits):
+                trained, keys = NO_ONE, storage.STARTER_LAYERS
         counted = population(trained.table[trained.table.any(axis=1)], trained.trained, letters, members)
-        return cls(storage.layers(arrays), profiles(arrays, letters, counted, threads))
+        return cls(storage.layers(arrays, keys), profiles(arrays, letters, counted, threads))
 
     def weights(self, sets: NameSets, first: Numbers, second: Numbers) -> NDArray[np.float64]:
         """Each pair's log2 likelihood ratio."""

@@ -6,9 +6,10 @@ from db.errors import MobiusError
 from training.recipes import default, model, model_file
 from training.recipes.default.comparing.population import KEY
 from training.recipes.default.learning import token_lists
+from training.recipes.default.scorer import Scorer
 from training.recipes.default.starter import starter as build_starter
 from training.synthetic import people
-from training.text.letters import ALPHABET, BASE
+from training.text.letters import ALPHABET, BASE, NameSets
 from training.text.pair_columns import pairs_of
 from training.text.pairs import Pairs
 
@@ -81,6 +82,10 @@ def test_far_from_home_a_trained_model_gives_the_starters_weight(starter):
     fitted = model.fit("default", true_pairs(people(300, 1, culture="korean")), 0)
     pair = ("jennifer.hutchinson", "jennyhutchinson|jhutchinson_music|john.hollingsworth")
     assert weights(fitted, pair) == pytest.approx(weights(starter, pair), abs=0.05)
+    names, each = sorted(set(people(100, 2, culture="german")["username"])), np.arange(100, dtype=np.int32)
+    sets = NameSets.of(np.arange(len(names)), np.arange(len(names)))
+    in_lists = [Scorer.of_lists(m.arrays, names, sets).weights(sets, each, each + 1) for m in (fitted, starter)]
+    assert in_lists[0] == pytest.approx(in_lists[1])
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,12 @@ def profiles(arrays: Arrays, letters: Letters, population: Population, workers: 
     return found
 
 
+def familiarity(described: Profiles) -> NDArray[np.float64]:
+    """For each name, log2 of how much likelier it is in the population than by the lexicon alone."""
+    ends = described.values[described.letters.starts[1:] - 1]
+    return (ends[:, GENERAL] - ends[:, BITS]).astype(np.float64)
+
+
 def uncounted(described: Profiles) -> Profiles:
     """The same names as described against no population at all."""
     values = described.values.copy()
