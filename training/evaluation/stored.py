@@ -51,7 +51,7 @@ def evaluate_stored(
         seen = [(chosen.name, _seen(engine, chosen, dataset, folds)) for chosen in models if chosen.name != starter]
 
     methods, described = {}, {}
-    in_use = [*(chosen.model.recipe for chosen in models), *set(recipes)]
+    in_use = [*(chosen.model.recipe for chosen in models if chosen.name != starter), *set(recipes)]
     for number, chosen in enumerate(models, 1):
         which = "starter" if chosen.name == starter else f"model {chosen.id}" if chosen.id else f"file {number}"
         is_plain = chosen.name != starter and in_use.count(chosen.model.recipe) == 1
@@ -73,7 +73,8 @@ def evaluate_stored(
         seed=seed,
         mistakes=mistakes,
     )
-    about: dict[str, Any] = {"model": next(iter(described.values())), "recipe": in_use[0] if models else recipes[0]}
+    recipe = first.model.recipe if models else recipes[0]
+    about: dict[str, Any] = {"model": next(iter(described.values())), "recipe": recipe}
     about |= {"models": described, **results.about}
     for model in (model for model, ids in seen if ids is None):
         about["overlap"]["known"] = False
