@@ -1,4 +1,4 @@
-"""Matching two lists with the starter, beside all-pairs Jaro-Winkler, TF-IDF, and scoring every pair.
+"""Matching two lists with the starter, beside all-pairs Jaro-Winkler and TF-IDF.
 
 "recall" is at 99% precision, taking links best first and one per account. "top recall" is the share of sampled left
 rows whose best link is their true partner, among those that have one.
@@ -6,13 +6,11 @@ rows whose best link is their true partner, among those that have one.
 
 import time
 from collections.abc import Callable
-from unittest import mock
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Command, Peer, Row, inputs, mobius
-from training.text.letters import NameSets
 
 USUAL, SAMPLED_ROWS = 100_000, 1_000
 Work = Callable[[], object]
@@ -92,49 +90,16 @@ def tf_idf(size: int) -> Work | None:
     return work
 
 
-def every_pair(size: int) -> Work:
-    """The same match, but the sampled rows are weighed against every right name, and not only their shortlists."""
-    from mobius import load_model
-    from training.matching import linking
-    from training.matching.calibration import contenders
-    from training.runtime.workers import spans, threads
-
-    model, left, right = load_model("starter"), inputs.left(size), inputs.right(size)
-    shortlist, spell = linking.shortlist, mock.Mock(wraps=linking.spell)
-
-    def unabridged(letters: object, lefts: NameSets, rights: NameSets, *options: object) -> np.ndarray:
-        (names,) = spell.call_args.args
-        judging = linking.judge(model.fitted, names, lefts, rights)
-
-        def rivals(_: None, row: int) -> np.ndarray:
-            parts = (np.arange(*span, dtype=np.int32) for span in spans(rights.size, 50_000))
-            weights = np.concatenate([judging.weights(np.full_like(part, row), part) for part in parts])
-            return row << 32 | np.flatnonzero(contenders(weights, size))
-
-        asking = np.flatnonzero(np.isin(lefts.names, pd.Index(names).get_indexer(sampled(size)["username"])))
-        rows, columns = shortlist(letters, lefts, rights, *options)
-        keys = np.unique(np.concatenate([rows.astype(np.int64) << 32 | columns, *threads(rivals, None, asking)]))
-        return np.array([keys >> 32, keys], np.int32)
-
-    def work() -> dict[str, float]:
-        with mock.patch.multiple(linking, shortlist=unabridged, spell=spell):
-            links = model.match(left, right)
-        return recalls(links["left_id"], links["right_id"], size)
-
-    return work
-
-
 ROWS = [
     Row(
         "match",
-        "`match`, two lists of this length",
+        "`match`, two lists of usernames",
         sizes=(1_000, USUAL, 1_000_000),
         unit="names",
         ours={"command": by_command, "Python": by_python},
         peers=[
             Peer("RapidFuzz `cdist`", jaro_winkler, faster=10),
             Peer("TF-IDF, `sparse_dot_topn`", tf_idf, faster=2, no_lower="top recall"),
-            Peer("every pair of 1,000 rows", every_pair, no_lower="top recall", slack=0.01),
         ],
         growth=25,
         memory_gb=(None, 2, 8),

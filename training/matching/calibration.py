@@ -35,11 +35,13 @@ class Correction(NamedTuple):
     intercept: float = 0.0
     unequal: float = 0.0
 
-    def log_ratios(self, weights: Floats, equal: NDArray[np.bool_]) -> Floats:
-        """The corrected natural log ratios of weights in bits."""
-        stated = weights * np.log(2)
-        shift = np.minimum((self.slope - 1) * (stated - self.level).clip(LOWEST, HIGHEST) + self.intercept, MOST_RAISED)
-        return np.asarray(stated + shift + self.unequal * ~equal)
+    def log_ratios(self, links: pd.DataFrame) -> Floats:
+        """The corrected natural log ratios of some candidates. One that a house rule connects is never raised."""
+        stated, ruled = links["weight"].to_numpy() * np.log(2), links["rule"].to_numpy() >= 0
+        shift = np.minimum(
+            (self.slope - 1) * (stated - self.level).clip(LOWEST, HIGHEST) + self.intercept, MOST_RAISED * ~ruled
+        )
+        return np.asarray(stated + shift + self.unequal * ~(links["equal"].to_numpy() | ruled))
 
 
 def least_weight(longest: int) -> float:
@@ -47,14 +49,14 @@ def least_weight(longest: int) -> float:
     return max(float(np.log2(max(longest, 1))) - 9, 1)
 
 
-def fitted_correction(graph: Graph, weights: Floats, equal: NDArray[np.bool_]) -> Correction:
+def fitted_correction(graph: Graph, pairs: pd.DataFrame) -> Correction:
     """Fit it before verdicts apply: a reviewer settles the doubtful links, without which the rest looks worse."""
     correction = Correction(float(np.log(graph.lists[:, :2].max(initial=1))))
-    stated = weights * np.log(2) - correction.level
+    stated, equal = pairs["weight"].to_numpy() * np.log(2) - correction.level, pairs["equal"].to_numpy()
     across = graph.lists[graph.kinds, 3] != WITHIN  # within a list, a better partner does not show that a pair is false
     near = (stated > LOWEST) & (stated < HIGHEST) & across
     for _ in range(REFITS if across.any() else 0):
-        odds, links = link_odds(graph, correction.log_ratios(weights, equal), QUICK_ROUNDS)
+        odds, links = link_odds(graph, correction.log_ratios(pairs), QUICK_ROUNDS)
         chances = odds / (1 + odds)
         base_rates = np.log(links / graph.lists[:, :2].prod(axis=1).clip(1)) + correction.level
         line = _refitted(np.array(correction[1:3]), stated[near], chances[near], base_rates[graph.kinds[near]])

@@ -22,6 +22,7 @@ from training.recipes.model import Model
 from training.runtime.workers import Workers
 
 log = logging.getLogger(__name__)
+FAINT, OUTCLASSED = 4, 14  # bits
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ def candidates(
     one, other = similar_entries(fields, across, workers)
     evidence, least = Evidence.of(model, fields, across), least_weight(fields.sizes.max())
     if evidence.names is not None:  # the one pair of values that blocking found rules most pairs of members out
-        promising = evidence.value_weights(fields.value[one], fields.value[other], workers) > least - 1
+        likeness = evidence.value_weights(fields.value[one], fields.value[other], workers)
+        promising = _promising(fields, fields.member[one], fields.member[other], likeness - least)
         one, other = one[promising], other[promising]
     equal, lone = _equal(fields, across)
     keys = np.concatenate([pair_keys(fields.member[one], fields.member[other]), lone, verdicts.index.to_numpy()])
@@ -96,6 +98,20 @@ def candidates(
     pairs, rules = with_rules(pairs, fields, evidence, workers, records.values["value"])
     named = np.bincount(fields.member[fields.field == NAME], minlength=len(fields.lists)) > 0
     return Candidates(fields, evidence, pairs.assign(named=named[pairs["first"]] | named[pairs["second"]]), rules)
+
+
+def _promising(fields: Fields, first: Numbers, second: Numbers, bits: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """By their `bits` above the least weight. A faint pair is no rival to a far better one in the same list."""
+    rows = np.flatnonzero(bits > -1)
+    ends = np.stack([first[rows], second[rows]]).astype(np.int64)
+    slots, best = (
+        ends * len(fields.sizes) + fields.lists[ends[::-1]],
+        np.zeros(len(fields.lists) * len(fields.sizes), np.float32),
+    )
+    np.maximum.at(best, slots.ravel(), np.tile(bits[rows].astype(np.float32), 2))
+    promising = np.zeros(len(bits), bool)
+    promising[rows] = (bits[rows] > FAINT) | (best[slots].max(axis=0) < bits[rows] + OUTCLASSED)
+    return promising
 
 
 def _verdicts(fields: Fields, known: pd.DataFrame | None) -> "pd.Series[str]":

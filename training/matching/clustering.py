@@ -40,17 +40,17 @@ def resolve(
     found = candidates(model, records, known, False, workers)
     pairs, persons = found.pairs, _settled(found.pairs, len(records.lists))
     graph = _graph(found, pairs, np.arange(len(persons), dtype=np.int32))
-    weights, equal = pairs["weight"].to_numpy(), pairs["equal"].to_numpy()
-    correction = fitted_correction(graph, weights, equal)
-    links = pairs.assign(shift=found.learned_shifts(graph, correction.log_ratios(weights, equal)))
+    correction = fitted_correction(graph, pairs)
+    links = pairs.assign(shift=found.learned_shifts(graph, correction.log_ratios(pairs)))
     refused, unsure = (pairs[pairs["verdict"] == verdict] for verdict in ("no", "unsure"))
 
-    changed, accepted, margin, stage = np.bincount(persons, minlength=len(persons)) > 1, [], 0.0, 0
+    sizes = np.bincount(persons, minlength=len(persons))
+    changed, accepted, stage = sizes > 1, [], 0
+    margin = (pairs["verdict"] == "yes").sum() * (1 - precision)
     for number in range(MOST_ROUNDS + 1):
         log.info("Grouping members: round %d", number + 1)
         links = _between_persons(found, links[~_joins(links, refused, persons)], persons, changed, workers)
-        log_ratios = correction.log_ratios(links["weight"].to_numpy(), links["equal"].to_numpy())
-        log_ratios += links["shift"].to_numpy()
+        log_ratios = correction.log_ratios(links) + links["shift"].to_numpy()
         links["probability"] = probabilities(_graph(found, links, persons), log_ratios, links, QUICK_ROUNDS)
         sizes, merges = np.bincount(persons, minlength=len(persons)), links[:0]
         while merges.empty and stage < len(THRESHOLDS) and number < MOST_ROUNDS:

@@ -35,11 +35,10 @@ def match(
     found = candidates(model, records, known, True, workers)
     pairs, sizes = found.pairs, np.append(found.fields.sizes, 0)[:2]
     ends = ["first"] if many_to_one else ["first", "second"]
-    first, second, weights, equal = (pairs[name].to_numpy() for name in ("first", "second", "weight", "equal"))
+    first, second = pairs["first"].to_numpy(), pairs["second"].to_numpy()
     log.info("Letting rivals compete")
     graph = Graph.between(first, second, sizes, 0, many_to_one)
-    correction = fitted_correction(graph, weights, equal)
-    log_ratios = correction.log_ratios(weights, equal)
+    log_ratios = fitted_correction(graph, pairs).log_ratios(pairs)
     log_ratios += found.learned_shifts(graph, log_ratios)
 
     settled = pairs[:0]
@@ -49,7 +48,12 @@ def match(
     is_open = (pairs["verdict"] != "no").to_numpy() & ~_taken(pairs, settled, ends)
     graph = Graph.between(first[is_open], second[is_open], sizes, len(settled), many_to_one)
     links = pairs[is_open].assign(probability=probabilities(graph, log_ratios[is_open], pairs[is_open]))
-    links = _decided(links[(links["probability"] >= PLAUSIBLE) | links["offered"]], precision, ends)
+    links = _decided(
+        links[(links["probability"] >= PLAUSIBLE) | links["offered"]],
+        precision,
+        ends,
+        (settled["verdict"] == "yes").sum(),
+    )
 
     persons = np.arange(len(records.lists))
     for joined in (settled, links[links["decision"] == "match"]):
@@ -57,12 +61,17 @@ def match(
     return found.linkage(links, persons)
 
 
-def _decided(links: pd.DataFrame, precision: float, ends: list[str]) -> pd.DataFrame:
-    """The links, best first, with their `decision`. The rivals of accepted links are dropped."""
+def _decided(links: pd.DataFrame, precision: float, ends: list[str], confirmed: int) -> pd.DataFrame:
+    """The links, best first, with their `decision`. The rivals of accepted links are dropped.
+
+    The `confirmed` links count towards the precision, as they did before they were confirmed.
+    """
     links = links.sort_values(["probability", "weight", "first", "second"], ascending=[False, False, True, True])
     best = np.flatnonzero(_best(links, ends) & (links["verdict"] != "unsure"))
     accepted = np.zeros(len(links), bool)
-    accepted[best[: accepted_count(links["probability"].to_numpy()[best], precision)]] = True
+    accepted[
+        best[: accepted_count(links["probability"].to_numpy()[best], precision, margin=confirmed * (1 - precision))]
+    ] = True
     kept = accepted | ~_taken(links, links[accepted], ends) | links["offered"]
     return links.assign(decision=np.where(accepted, "match", "review"))[kept]
 

@@ -68,8 +68,11 @@ def member_rows(count: int, seed: int = 0, kind: Kind | None = None, *, native: 
 def _playful(rng: Random, name: list[str], username: str, business: str, stranger: list[str]) -> str:
     """What stands in a name's place: a username, a brand, a first name, or the surname of a spouse."""
     given, trade = name[0], business.split()[-1]
-    choices = [username, username, business, business, given, given, given, f"{given} {name[-1][0]}", f"{given} {trade}"]
-    return rng.choice([*choices, f"{name[-1]} {trade}", f"{given} {stranger[-1]}", "".join(name), f"{stranger[0]} {trade}"])
+    choices = [username, username, business, business, given, given, given]
+    choices += [f"{given} {name[-1][0]}", f"{given} {trade}"]
+    return rng.choice(
+        [*choices, f"{name[-1]} {trade}", f"{given} {stranger[-1]}", "".join(name), f"{stranger[0]} {trade}"]
+    )
 
 
 def _blemished(rng: Random, name: str, word: str, stranger: list[str]) -> str:

@@ -1,19 +1,19 @@
-import pandas as pd
+import numpy as np
 import pytest
 
-from training.matching.decisions import decided
+from training.matching.decisions import accepted_count
 
 
 @pytest.mark.parametrize(
-    ("links", "precision", "expected"),
+    ("chances", "options", "expected"),
     [
-        ([(0, 0, 1.0), (1, 1, 0.985), (2, 2, 0.9)], 0.99, ["match", "match", "review"]),
-        ([(0, 0, 1.0), (1, 1, 0.984), (2, 2, 0.984)], 0.99, ["match", "review", "review"]),
-        ([(0, 0, 0.95), (0, 1, 0.04), (1, 0, 0.04), (1, 1, 0.04)], 0.9, ["match", "review"]),
-        ([(0, 0, 0.5), (0, 1, 0.5)], 0.3, ["review", "review"]),
+        ([1.0, 0.985, 0.9], {}, 2),
+        ([1.0, 0.984, 0.984], {}, 1),
+        ([0.5, 0.4], {"precision": 0.3}, 0),
+        ([1.0, 0.985], {"pairs": np.array([1, 4])}, 1),
+        ([0.9], {"margin": 0.1}, 1),
     ],
-    ids=["the mean meets the precision", "equals fall together", "rivals are dropped", "a toss-up is never accepted"],
+    ids=["the mean meets the precision", "equals fall together", "no toss-up", "a merge counts its pairs", "room left"],
 )
-def test_decisions(links, precision, expected):
-    links = pd.DataFrame(links, columns=["row", "column", "probability"]).assign(weight=20.0)
-    assert decided(links, precision, many_to_one=False)["decision"].tolist() == expected
+def test_accepted_links(chances, options, expected):
+    assert accepted_count(np.array(chances), **{"precision": 0.99, **options}) == expected

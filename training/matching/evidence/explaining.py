@@ -41,7 +41,7 @@ def _explained(
     shown: tuple[Evidence, NameSets, pd.api.extensions.ExtensionArray], pairs: tuple[Numbers, Numbers]
 ) -> pd.DataFrame:
     (evidence, usernames, texts), count = shown, len(pairs[0])
-    compared = evidence.compare(*pairs)
+    compared = evidence.compare(*pairs, roughly=True)
     one, other, why = _best_values(evidence, usernames, *pairs)
     same = shared(evidence.handles, *pairs, np.ones(len(texts), np.int8)) > 0
     handles = [(same, "same"), (compared.handles > STRONG_BITS, "close"), (compared.handles > SIMILAR_BITS, "similar")]
@@ -49,11 +49,12 @@ def _explained(
     pattern = _chosen([(holds, f"username={term}", "") for holds, term in handles], count)[0]
     clauses = []
     if len(evidence.addresses.names):
-        *_, about = _best_values(evidence, evidence.handles, *pairs)
         terms, words = _chosen(_address_levels(evidence, *pairs), count)
         # An address is quoted only where it adds to the usernames, and is not simply the same.
-        telling = (about != why) & (compared.handles > SIMILAR_BITS) & (terms != "email=same")
-        clauses += [words, ("address: " + about).where(telling, "")]
+        telling = (compared.handles > SIMILAR_BITS) & (terms != "email=same").to_numpy()
+        telling &= shared(usernames, *pairs, np.ones(len(texts), np.int8)) == 0
+        about = _best_values(evidence, evidence.handles, *pairs, telling)[2]
+        clauses += [words, ("address: " + about).where((about != why) & (about != ""), "")]
         pattern = _joined([pattern, terms], " ")
     if evidence.names is not None:
         for levels in (
@@ -69,12 +70,12 @@ def _explained(
 
 
 def _best_values(
-    evidence: Evidence, sets: NameSets, first: Numbers, second: Numbers
+    evidence: Evidence, sets: NameSets, first: Numbers, second: Numbers, wanted: NDArray[np.bool_] | bool = True
 ) -> tuple[Numbers, Numbers, "pd.Series[str]"]:
     """The two values that agree best, or -1, and the scorer's words on them."""
     sizes, why = np.diff(sets.starts), np.full(len(first), "", object)
     one, other = np.full((2, len(first)), -1, np.int32)
-    if (both := (sizes[first] > 0) & (sizes[second] > 0)).any():
+    if (both := wanted & (sizes[first] > 0) & (sizes[second] > 0)).any():
         each, chosen = np.arange(both.sum(), dtype=np.int32), sets.chosen(np.concatenate([first[both], second[both]]))
         one[both], other[both], why[both] = evidence.scorer.reasons(chosen, each, each + len(each))
     return one, other, pd.Series(why, dtype="str")

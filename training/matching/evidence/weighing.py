@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from training.matching.blocking import spellings
 from training.matching.evidence import alignment
-from training.matching.evidence.alignment import Words, alignments, name_words
+from training.matching.evidence.alignment import COLUMNS, Words, alignments, name_words
 from training.matching.evidence.combiner import combined
 from training.matching.fields import CROWD, Fields, Numbers
 from training.matching.records import EMAIL, NAME
 from training.recipes import model_file
 from training.recipes.model import Model
 from training.runtime.workers import Workers, spans, threads
-from training.scoring.scorers import Scorer, list_scorer
+from training.scoring.scorers import list_scorer
+from training.scoring.value_scorer import ValueScorer
 from training.text.letters import Letters, NameSets
 
 log = logging.getLogger(__name__)
@@ -28,14 +29,14 @@ ADDRESS_BITS, HOUSEHOLD_BITS = 32.0, 9.0
 
 @dataclass(frozen=True)
 class Names:
-    """What comparing personal names needs. `holders` and `foreign` have an entry for each value."""
+    """What comparing personal names needs. `holders` and `native` have an entry for each value."""
 
-    scorer: Scorer
+    scorer: ValueScorer
     sets: NameSets
     words: Words
     letters: Letters
     holders: NDArray[np.int64]
-    foreign: NDArray[np.bool_]
+    native: NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Evidence:
     `domains` holds numbers of mail domains. `address_holders` and `domain_bits` have an entry for each value or domain.
     """
 
-    scorer: Scorer
+    scorer: ValueScorer
     handles: NameSets
     addresses: NameSets
     address_holders: NDArray[np.int64]
@@ -90,7 +91,7 @@ class Evidence:
                 name_words(texts.iloc[np.unique(fields.value[named])], len(texts), general.arrays),
                 fields.letters,
                 fields.holders(named),
-                texts.str.contains("[\u0370-\u1dff\u2e80-\U0003ffff]").to_numpy(),
+                fields.values["native"].to_numpy(),
             )
         domains, distinct = fields.values["domain"].factorize()
         users = np.bincount(domains[fields.value[mailed]], minlength=len(distinct))
@@ -109,24 +110,23 @@ class Evidence:
         return self._in_chunks(_member_weights, first, second, workers)
 
     def value_weights(self, first: Numbers, second: Numbers, workers: Workers) -> Floats:
-        """The weights of pairs of single values."""
+        """The weights of pairs of single values, by their letters."""
         return self._in_chunks(_value_weights, first, second, workers)
 
-    def compare(self, first: Numbers, second: Numbers) -> Comparison:
-        """Every field of the one against every field of the other."""
+    def compare(self, first: Numbers, second: Numbers, *, roughly: bool = False) -> Comparison:
+        """Every field of the one against every field of the other. `roughly` reads only the handles' letters."""
         handles = self.handles.chosen(first), self.handles.chosen(second)
+        by_handle = _set_weights(self.scorer, *handles, np.full(len(first), not roughly))
         if self.names is None:
-            missing, nothing = (
-                np.full((2, len(first)), np.nan),
-                np.zeros((2, len(first), len(alignment.COLUMNS)), np.float32),
-            )
-            return Comparison(set_weights(self.scorer, *handles), missing[0], missing, nothing, nothing)
+            missing, nothing = np.full((2, len(first)), np.nan), np.zeros((2, len(first), len(COLUMNS)), np.float32)
+            return Comparison(by_handle, missing[0], missing, nothing, nothing)
         scorer, words, letters = self.names.scorer, self.names.words, self.names.letters
         names = self.names.sets.chosen(first), self.names.sets.chosen(second)
+        native = [_any(some, self.names.native) for some in names]
         return Comparison(
-            set_weights(self.scorer, *handles),
-            set_weights(scorer, *names),
-            np.stack([set_weights(scorer, names[k], handles[1 - k]) for k in (0, 1)]),
+            by_handle,
+            _set_weights(scorer, *names, native[0] & native[1]),
+            np.stack([_set_weights(scorer, names[k], handles[1 - k], native[k]) for k in (0, 1)]),
             np.stack([alignments(words, letters, names[k], names[1 - k]) for k in (0, 1)]),
             np.stack([alignments(words, letters, names[k], handles[1 - k]) for k in (0, 1)]),
         )
@@ -162,13 +162,14 @@ class Evidence:
         return weights
 
 
-def set_weights(scorer: Scorer, left: NameSets, right: NameSets) -> Floats:
-    """The weight of each two sets, or NaN where either is empty."""
-    weights = np.full(left.size, np.nan)
-    both = np.flatnonzero((np.diff(left.starts) > 0) & (np.diff(right.starts) > 0)).astype(np.int32)
-    if len(both):
-        each = np.arange(len(both), dtype=np.int32)
-        weights[both] = scorer.weights(left.chosen(both).joined(right.chosen(both)), each, each + len(both))
+def _set_weights(scorer: ValueScorer, left: NameSets, right: NameSets, whole: NDArray[np.bool_]) -> Floats:
+    """The weight of each two sets, or NaN where either is empty. All but the `whole` go by their letters alone."""
+    weights, both = np.full(left.size, np.nan), (np.diff(left.starts) > 0) & (np.diff(right.starts) > 0)
+    for by_parts in (True, False):
+        if len(rows := np.flatnonzero(both & (whole == by_parts)).astype(np.int32)):
+            sets, each = left.chosen(rows).joined(right.chosen(rows)), np.arange(len(rows), dtype=np.int32)
+            sets = sets if by_parts else NameSets.of(sets.numbers(), scorer.name_of[sets.names])
+            weights[rows] = (scorer if by_parts else scorer.by_name).weights(sets, each, each + len(rows))
     return weights
 
 
@@ -187,10 +188,9 @@ def shared(
 
 def _value_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Floats:
     assert evidence.names is not None
-    each = np.arange(len(pairs[0]), dtype=np.int32)
-    return evidence.names.scorer.weights(
-        NameSets(np.arange(2 * len(each) + 1), np.concatenate(pairs)), each, each + len(each)
-    )
+    each, scorer = np.arange(len(pairs[0]), dtype=np.int32), evidence.names.scorer
+    sets = NameSets(np.arange(2 * len(each) + 1), scorer.name_of[np.concatenate(pairs)])
+    return scorer.by_name.weights(sets, each, each + len(each))
 
 
 def _member_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Floats:
@@ -202,11 +202,11 @@ def _member_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Float
         # The combiner reads names in Latin letters, and knows nothing of how many members bear one. So a name in
         # another script adds no more than it weighs in that script, and one that a crowd bears no more than a crowd's.
         bearers = shared(names.sets, *pairs, names.holders)
-        foreign = np.all([_any(names.sets.chosen(side), names.foreign) for side in pairs], axis=0)
-        most = np.where(foreign, compared.names, np.inf)
+        native = np.all([_any(names.sets.chosen(side), names.native) for side in pairs], axis=0)
+        most = np.where(native, compared.names, np.inf)
         most = np.where(bearers >= CROWD, np.minimum(most, np.log2(evidence.longest / bearers.clip(1)) - 2), most)
         otherwise = np.nan_to_num(
-            np.where(foreign, np.fmax(compared.handles, np.fmax(*compared.crossed)), compared.handles)
+            np.where(native, np.fmax(compared.handles, np.fmax(*compared.crossed)), compared.handles)
         )
         weights = np.minimum(weights, np.maximum(most + np.maximum(otherwise, 0), otherwise - 3))
     if len(evidence.addresses.names):
