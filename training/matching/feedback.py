@@ -18,7 +18,7 @@ SLIPS = 0.03  # the share of verdicts taken to be wrong, which bounds what any o
 OVERALL, TERM, PATTERN = 0.25, 0.9, 0.6
 DOUBTFUL = 3.0  # beyond these log odds a correction fades, since questions say little about links that are sure
 REVIEWED, FADING = 0.5, 3.0  # above this quantile of the answered log odds, a lowering fades at this rate
-CURIOSITY = 0.05  # the worth of learning about one open link, as a share of the worth of finding one
+CURIOSITY = 0.02  # the worth of learning about one open link, as a share of the worth of finding one
 
 
 def pattern_shifts(links: pd.DataFrame) -> Floats:

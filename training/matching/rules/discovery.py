@@ -17,7 +17,7 @@ SAMPLE, LARGEST_SAMPLE, MOST_CONFIRMED = 600, 20_000, 100
 SURE_RECALL = 0.5  # of the true links that follow no rule, those that the model is sure of
 ALWAYS_FREE = 0.01  # the least share of links supposed to follow no rule
 # Shares of the true links. A list has house rules if one explains NOVEL beyond what common habits do, or if rules that
-# each explain UNIFORM with the very same punctuation add up to DOMINANT. Then any that explains MINOR counts too.
+# each explain UNIFORM with the very same punctuation add up to DOMINANT. Then MINOR beyond habit counts too.
 NOVEL, UNIFORM, DOMINANT, MINOR = 0.12, 0.15, 0.65, 0.03
 STRICT = 0.75  # of its logins, those that must be punctuated alike for a common habit to be called a rule
 PAIR_COLUMNS = {"first": int, "second": int, "weight": float, "rule": int, "why": str}
@@ -93,7 +93,7 @@ def _adopted(found: list[Applied], sure: Positions, explained: Positions) -> lis
     enforced = found[0].scope.from_names and uniform[uniform >= UNIFORM].sum() >= DOMINANT
     if novel.max() / total < NOVEL and not enforced:
         return []
-    kept = (novel >= MINOR * total) | ((shares >= MINOR) & (uniform >= STRICT * shares))
+    kept = (novel >= MINOR * total) | (uniform >= np.maximum(STRICT * shares, NOVEL))
     return [(found[at], float(shares[at])) for at in np.flatnonzero(kept)]
 
 
