@@ -108,7 +108,7 @@ class Session:
         self._is_behind = any(table is not None and (table["verdict"] != "").any() for table in tables)
 
     def _show(self, result: Result, open_links: pd.DataFrame) -> None:
-        self.result, self.open_links = result, open_links.dropna(subset="first")
+        self.result, self.open_links = result, open_links
         self._updated = None
 
     def _set(self, verdicts: Verdicts) -> None:

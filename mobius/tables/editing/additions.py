@@ -1,15 +1,22 @@
 """Keeping what a user added to a workbook, their own sheets and their comments, when it is written anew."""
 
+import logging
+import re
+import shutil
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
 from copy import copy
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from mobius.tables.reading.sources import opened
 from mobius.tables.reading.workbooks import sheet_names
 
+log = logging.getLogger(__name__)
+
+_NOT_CARRIED = re.compile(r"xl/(?:charts|media|pivotTables)/")
 _STYLES = ("font", "fill", "border", "alignment", "number_format")
 _KEY_COLUMNS = ("list", "id", "left_list", "right_list", "left_id", "right_id")
 
@@ -18,8 +25,13 @@ def carry_additions(old: Path, new: Path, ours: Collection[str]) -> None:
     """Copy into `new` the sheets of `old` but `ours`, and the comments on those. Only then does slow openpyxl run."""
     with opened(str(old)) as source, zipfile.ZipFile(old) as archive:
         theirs = [name for name in sheet_names(source) if name not in ours]
-        if not theirs and not any("comments" in member for member in archive.namelist()):
-            return
+        members = archive.namelist()
+    if any(map(_NOT_CARRIED.match, members)):
+        names = (f"{old.stem} (before review{f' {k}' * (k > 1)}).xlsx" for k in count(1))
+        kept = shutil.copy(old, next(path for path in map(old.with_name, names) if not path.exists()))
+        log.warning("Charts, pictures and pivot tables cannot be carried over. They are still in %s.", kept)
+    if not theirs and not any("comments" in member for member in members):
+        return
     import openpyxl
 
     with warnings.catch_warnings(action="ignore"):

@@ -86,7 +86,7 @@ def _delimited(tables: Iterator[pa.Table], separator: str = ",") -> Iterator[byt
 
 
 def _delimited_rows(table: pa.Table, separator: str) -> bytes:
-    """Arrow quotes all text or none, so quotes are used only in the stretches that need some."""
+    """Arrow quotes all text or none, so quotes are used only in the slices that need some."""
     columns = [column if is_number(column.type) else escaped(as_text(column)) for column in table.columns]
 
     def written(quoting: str) -> bytes:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 
 from mobius.tables import Sheet, read_sheets, read_table, write_sheets, write_table
@@ -84,6 +85,7 @@ def test_own_sheets_and_comments_are_carried_into_a_new_workbook():
     book = openpyxl.load_workbook("old.xlsx")
     book["review"]["B2"].comment = Comment("ask her", "")
     book.create_sheet("mine").append(["count", "=COUNTA(review!A:A)"])
+    book["mine"].add_chart(BarChart())
     book.save("old.xlsx")
     write_sheets({"review": Sheet(TABLE[::-1].assign(weight="=1"))}, "new.xlsx")
     carry_additions(Path("old.xlsx"), Path("new.xlsx"), ["review"])
@@ -91,3 +93,4 @@ def test_own_sheets_and_comments_are_carried_into_a_new_workbook():
     assert (book["review"]["A301"].value, book["review"]["B301"].comment.text) == ("m0", "ask her")
     assert [(cell.value, cell.data_type) for cell in book["mine"][1]] == [("count", "s"), ("=COUNTA(review!A:A)", "f")]
     assert book["review"]["C2"].data_type == "s"
+    assert Path("old (before review).xlsx").read_bytes() == Path("old.xlsx").read_bytes()
