@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from mobius.tables.reading.sources import opened
+from mobius.tables.reading.opening import opened
 from mobius.tables.reading.workbooks import sheet_names
 
 log = logging.getLogger(__name__)

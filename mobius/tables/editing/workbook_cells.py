@@ -18,7 +18,7 @@ from mobius.tables.editing.zip_pieces import Piece, zip_bytes
 from mobius.tables.header import Wanted, column_key
 from mobius.tables.reading.filler import without_filler
 from mobius.tables.reading.frames import frame_of
-from mobius.tables.reading.sources import opened
+from mobius.tables.reading.opening import opened
 from mobius.tables.reading.workbooks import grid_layout, read_grid, sheet_cells, sheet_names
 from mobius.tables.writing.row_xml import cell_ends, column_letters
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from mobius.tables.cells import TEXT, Block
 from mobius.tables.header import Wanted
-from mobius.tables.reading.sources import Source
+from mobius.tables.reading.opening import Source
 
 _COUNT = re.compile(r'[ "]*(\d+)(?:[ "]*[\t,;]"?| {2,})')
 _LABEL = re.compile(r"(?:[-*] |(?:Author|Commit|From|To|Cc|[\w-]+-[Bb]y):)")

@@ -17,8 +17,8 @@ from pyarrow import csv as arrow_csv
 from mobius import MobiusError
 from mobius.tables.cells import TEXT, Block, unescaped
 from mobius.tables.header import FIRST_ROWS, Wanted, find_header, refuse_late_header, used_positions
+from mobius.tables.reading.opening import LONGEST_ROW, Source
 from mobius.tables.reading.quoting import Quoting, quoting_of
-from mobius.tables.reading.sources import LONGEST_ROW, Source
 
 csv.field_size_limit(max(csv.field_size_limit(), 4 * LONGEST_ROW))
 

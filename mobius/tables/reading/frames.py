@@ -14,9 +14,9 @@ from mobius.tables.header import HEAD_ROWS, Wanted, column_key
 from mobius.tables.reading.authors import lists_authors, read_authors
 from mobius.tables.reading.delimited import read_delimited
 from mobius.tables.reading.filler import without_filler, without_total
+from mobius.tables.reading.keyed import read_json, read_parquet
 from mobius.tables.reading.markup import read_markup
-from mobius.tables.reading.records import read_json, read_parquet
-from mobius.tables.reading.sources import Source, opened
+from mobius.tables.reading.opening import Source, opened
 from mobius.tables.reading.workbooks import read_workbook, sheet_cells, sheet_names
 
 Reader = Callable[[Source, Wanted], Iterator[Block]]

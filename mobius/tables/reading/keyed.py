@@ -13,7 +13,7 @@ import pyarrow as pa
 from mobius import MobiusError
 from mobius.tables.cells import Block, as_text, cell_text, column_of
 from mobius.tables.header import HEAD_ROWS, Wanted
-from mobius.tables.reading.sources import Source
+from mobius.tables.reading.opening import Source
 from mobius.tables.reading.workbooks import MOST_CELLS
 
 DEEPEST = 8

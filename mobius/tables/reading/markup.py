@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from mobius import MobiusError
 from mobius.tables.cells import Block
 from mobius.tables.header import MOST_COLUMNS, Wanted
-from mobius.tables.reading.sources import Source
+from mobius.tables.reading.opening import Source
 from mobius.tables.reading.workbooks import MOST_CELLS, Grid, fitting_sheet, read_grid, too_many_cells
 
 if TYPE_CHECKING:

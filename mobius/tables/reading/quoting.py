@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import tee
 from typing import TYPE_CHECKING, Literal
 
-from mobius.tables.reading.sources import LONGEST_ROW, Source
+from mobius.tables.reading.opening import LONGEST_ROW, Source
 
 if TYPE_CHECKING:
     from _csv import Reader

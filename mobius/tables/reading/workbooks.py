@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from mobius import MobiusError
 from mobius.tables.cells import TEXT, Block, cell_text, column_of, rounded_text
 from mobius.tables.header import FIRST_ROWS, HEAD_ROWS, Wanted, find_header, refuse_late_header
-from mobius.tables.reading.sources import Source
+from mobius.tables.reading.opening import Source
 
 log = logging.getLogger(__name__)
 
