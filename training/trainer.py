@@ -16,7 +16,7 @@ from labeling.datasets.frozen import Dataset
 from labeling.datasets.overlap import account_ids
 from labeling.identities import tombstones
 from training import recipes
-from training.evaluation.metrics import figures
+from training.evaluation.metrics import card_metrics
 from training.recipes import model_file
 from training.recipes.model import Model, fit
 from training.scoring.pair_tables import weigh
@@ -89,7 +89,9 @@ def fit_and_test(dataset: Dataset, recipe: str) -> Fitted:
     if len(test):
         log.info("Testing on %s pairs", f"{len(test):,}")
         tested = {"test": model, "starter": model_file.load(model_file.STARTER)}
-        model = replace(model, card={**model.card, **{key: figures(test, weigh(m, test)) for key, m in tested.items()}})
+        model = replace(
+            model, card={**model.card, **{key: card_metrics(test, weigh(m, test)) for key, m in tested.items()}}
+        )
     file = model_file.write(model)
     # Read back, so that nothing is stored that could not be used.
     return Fitted(model_file.read(file, "The fitted model"), file, dataset.name, account_ids(training))

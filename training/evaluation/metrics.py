@@ -72,6 +72,3 @@ def card_metrics(test: "pd.DataFrame", weights: Floats) -> dict[str, float]:
         "roc_auc": ranking.roc_auc(),
         "log_loss": float(pair_losses(labels, weights).mean()),
     }
-
-
-figures = card_metrics
