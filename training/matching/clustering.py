@@ -117,7 +117,13 @@ def _between_persons(
     keys = pd.Series(pair_keys(*_ends(again, persons)), again.index)
     again = again.assign(**again[["equal", "offered"]].groupby(keys).transform("any"))[~keys.duplicated()]
     if len(again):
-        weights = found.evidence.regrouped(found.fields, persons).weights(*_ends(again, persons), workers)
+        involved = np.zeros(len(persons), bool)
+        involved[np.concatenate(_ends(again, persons))] = True
+        evidence = found.evidence.regrouped(found.fields.only(involved[persons[found.fields.member]]), persons)
+        weights = evidence.weights(*_ends(again, persons), workers)
+        again["shift"] = again["shift"].clip(
+            lower=0
+        )  # what verdicts taught of doubtful members need not hold of persons
         again["weight"] = np.where(again["rule"] >= 0, np.maximum(again["weight"], weights), weights)
     again = again[(again["weight"] > least_weight(found.fields.sizes.max())) | again["offered"]]
     return pd.concat([links[~stale], again])

@@ -15,7 +15,7 @@ LONGEST_NAME = 300
 _TITLES, _SUFFIXES = frozenset(TITLES.split()), frozenset(SUFFIXES.split())
 _PLAIN = r"[A-Z]?[a-z]+(?: [A-Z]?[a-z]+){0,4}"
 _SPECIAL = rf"\b(?:{'|'.join([*sorted(_TITLES | _SUFFIXES), DEFAULTS])})\b"
-_HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})")
+_HUMP = re.compile(r"(?<=[A-Za-z][a-z]{2})(?<!Mac)(?=[A-Z][a-z]{2})")
 _SPACED_OUT = re.compile(r"(?<!\S)(?:\w ){3,}\w(?!\S)")
 _NICKNAME = re.compile(r'(?<=\w )["“„«][^"“”«»]+["”“»](?= \w)')
 
@@ -33,7 +33,7 @@ def clean_name(typed: str) -> str:
     """Lower-case words without titles, pronouns, emoji or notes: `Sears, Dr. Ivan (he/him)` gives `ivan sears`."""
     text = visible(typed[:LONGEST_NAME])
     if is_placeholder(text.lower()) or re.fullmatch(r"\S+@\S+\.\S+|https?://\S+", text):
-        return text
+        return text.lower()
     text = _SPACED_OUT.sub(lambda found: found[0].replace(" ", ""), _NICKNAME.sub("", text))
     text = re.sub(r"\bph\.? ?d\b|\bm\.d\b", "phd", _HUMP.sub(" ", text).lower())
     # The comma is passed through as a word of its own.

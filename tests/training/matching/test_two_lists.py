@@ -84,7 +84,7 @@ def test_many_to_one_offers_every_identical_name_beside_a_far_shorter_list(start
 
 @pytest.mark.parametrize("leftovers", [("marta.keller", "marta.brandvold"), ("tobiasfenwick", "tobias_oakley")])
 def test_leftovers_are_not_paired_off(starter, two, leftovers):
-    same = two["username"].drop_duplicates()[:100].tolist()
+    same = two.drop_duplicates("identity")["username"][:100].tolist()
     rows = listed([leftovers[0], "quillon", "zed77", *same], [leftovers[1], "okapi9", "brume", *same])
     accepted = pairs(match(starter, records(rows)), "match")
     assert (0, 103) not in accepted

@@ -21,7 +21,7 @@ from training.text.personal_names import clean_name, clean_names
         ("A D A Q", "adaq"),
         ("𝓐𝓭𝓪", "ada"),
         ("许杰", "许杰"),
-        ("Your Name", ""),
+        ("First Last", ""),
         ("🌸", ""),
     ],
 )

@@ -25,6 +25,7 @@ COLUMNS = (
 )
 MISSING_NAME, FIRST_WORD, LAST_WORD, WORDS, LETTERS_LEFT = range(WHOLE + 1, len(COLUMNS))
 MOST_WORDS, MOST_VALUES = 8, 12
+_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
 class Words(NamedTuple):
@@ -46,7 +47,7 @@ def name_words(names: "pd.Series[str]", count: int, arrays: Arrays) -> Words:
     numbers, distinct = pd.factorize(words[words != ""])
     of_value = _sets(value[words != ""], numbers, count)
     texts = [word if word.isascii() else latin(word) or word for word in distinct.tolist()]
-    variants = [(k, other) for k, word in enumerate(texts) for other in _nicknames().get(word, ())]
+    variants = [(k, other) for k, word in enumerate(distinct.tolist()) for other in _variants(word, texts[k])]
     each = np.arange(len(texts), dtype=np.int32)
     features = default.features(arrays, Pairs(texts, each, np.arange(len(texts) + 1), each))
     column = {name: features[:, k] for k, name in enumerate(default.feature_names())}
@@ -63,6 +64,14 @@ def name_words(names: "pd.Series[str]", count: int, arrays: Arrays) -> Words:
 
 def _sets(holders: NDArray[np.integer], items: NDArray[np.integer], count: int) -> NameSets:
     return NameSets(np.concatenate([[0], np.cumsum(np.bincount(holders, minlength=count))]), items.astype(np.int32))
+
+
+def _variants(word: str, in_latin: str) -> list[str]:
+    """Its nicknames, and how it is written where accents are spelled out or lost."""
+    respelled = (
+        {latin(word.translate(_SPELLED_OUT)), word.encode("ascii", "ignore").decode()} if word != in_latin else ()
+    )
+    return [*_nicknames().get(in_latin, ()), *sorted(other for other in respelled if len(other) > 2)]
 
 
 @cache
@@ -112,7 +121,7 @@ def _align(
                 itself = n < words.nicknames.starts[word]
                 spelled = word if itself else words.nicknames.names[n]
                 found, mask = _find(words.letters, spelled, letters.symbols, at, size, free, edges)
-                found = found if itself else NEAR * (found == WHOLE and ones(mask) > 2)
+                found = found if itself else NEAR * (found == WHOLE and ones(mask) > 2 and mask & -mask & edges != 0)
                 if found > level:
                     level, claimed = found, mask
                 if level >= NEAR:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from training.matching.blocking import spellings
+from training.matching.blocking import equal_pairs, spellings
 from training.matching.evidence import alignment
 from training.matching.evidence.alignment import COLUMNS, Words, alignments, name_words
 from training.matching.evidence.combiner import combined
@@ -24,7 +24,9 @@ log = logging.getLogger(__name__)
 Floats = NDArray[np.float64]
 PAIRS_PER_CHUNK = 30_000
 UNRELATED = -8.0  # the weight of two members that cannot be compared
-ADDRESS_BITS, HOUSEHOLD_BITS = 32.0, 9.0
+ADDRESS_BITS = 32.0
+# Invented people draw on short lists of names, and so have more namesakes than real ones. Chosen on validation people.
+FULL_NAME_BITS = 2.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,24 @@ class Names:
     letters: Letters
     holders: NDArray[np.int64]
     native: NDArray[np.bool_]
+
+    def fullest(self, sets: NameSets) -> NameSets:
+        """Without the names that abbreviate another of their set, so that `J. Quill` cannot join Jane to John."""
+        one, other = equal_pairs(sets.numbers())
+        short, full = np.concatenate([one, other]), np.concatenate([other, one])
+        found = alignments(
+            self.words, self.letters, *(NameSets(np.arange(len(short) + 1), sets.names[k]) for k in (short, full))
+        )
+        vague = (found[:, alignment.WORDS] == 1) | (
+            found[:, [alignment.FIRST_WORD, alignment.LAST_WORD]] == alignment.INITIAL
+        ).any(axis=1)
+        vague &= (found[:, alignment.MISSING] + found[:, alignment.CLIPPED] == 0) & (
+            found[:, alignment.LETTERS_LEFT] > 1
+        )
+        lengths = np.diff(self.letters.starts)[sets.names]
+        kept = np.ones(len(sets.names), bool)
+        kept[short[vague & (lengths[short] < lengths[full])]] = False
+        return NameSets(np.concatenate([[0], np.cumsum(kept)])[sets.starts], sets.names[kept])
 
 
 @dataclass(frozen=True)
@@ -54,8 +74,19 @@ class Comparison:
 
     @property
     def clash(self) -> NDArray[np.bool_]:
-        """Whether each name has a given name or surname that the other lacks."""
-        return np.asarray((self.in_name[:, :, alignment.MISSING_NAME] > 0.5).all(axis=0))
+        """Whether both are full names, and each lacks the other's given name."""
+        missing_name, first_word, words = self._found("missing_name", "first_word", "words")
+        return np.asarray(((missing_name > 0.5) & (first_word == alignment.MISSING) & (words > 1)).all(axis=0))
+
+    @property
+    def same_full_name(self) -> NDArray[np.bool_]:
+        """Whether both are full names whose given names and surnames agree, with nothing against."""
+        missing, first_word, last_word, words = self._found("missing_bits", "first_word", "last_word", "words")
+        agree = (np.minimum(first_word, last_word) >= alignment.NEAR) & (words > 1)
+        return np.asarray(agree.all(axis=0) & (missing == 0).any(axis=0))
+
+    def _found(self, *columns: str) -> list[NDArray[np.float32]]:
+        return [self.in_name[:, :, COLUMNS.index(column)] for column in columns]
 
 
 @dataclass(frozen=True)
@@ -101,7 +132,7 @@ class Evidence:
 
     def regrouped(self, fields: Fields, groups: Numbers) -> "Evidence":
         """For groups of members, each of which holds all their values."""
-        names = self.names and replace(self.names, sets=fields.sets(fields.field == NAME, groups))
+        names = self.names and replace(self.names, sets=self.names.fullest(fields.sets(fields.field == NAME, groups)))
         handles, addresses = fields.sets(fields.field != NAME, groups), fields.sets(fields.field == EMAIL, groups)
         return replace(self, handles=handles, addresses=addresses, names=names)
 
@@ -199,6 +230,7 @@ def _member_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Float
     if names is not None:
         named = ~np.isnan(compared.names) | ~np.isnan(compared.crossed).all(axis=0)
         weights = np.where(named, combined(evidence.features(*pairs, compared)), weights)
+        weights += FULL_NAME_BITS * compared.same_full_name
         # The combiner reads names in Latin letters, and knows nothing of how many members bear one. So a name in
         # another script adds no more than it weighs in that script, and one that a crowd bears no more than a crowd's.
         bearers = shared(names.sets, *pairs, names.holders)
@@ -211,8 +243,9 @@ def _member_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Float
         weights = np.minimum(weights, np.maximum(most + np.maximum(otherwise, 0), otherwise - 3))
     if len(evidence.addresses.names):
         holders = shared(evidence.addresses, *pairs, evidence.address_holders)
-        bits = np.where(compared.clash & (holders > 1), HOUSEHOLD_BITS, ADDRESS_BITS) + np.clip(weights, -8, 40) / 4
-        weights = np.where(holders > 0, np.maximum(weights, bits), weights)
+        weights = np.where(holders > 0, np.maximum(weights, ADDRESS_BITS + np.clip(weights, -8, 40) / 4), weights)
+        # Two names at an address that a list holds twice may be a household, so the pair is left in doubt.
+        weights = np.where(compared.clash & (holders > 1), np.log2(evidence.longest), weights)
     return weights
 
 
