@@ -27,13 +27,13 @@ def ruled_logins(size: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def matching(lists: Lists, searching: bool, size: int) -> Callable[[], dict[str, float]]:
     from mobius import load_model
-    from training.matching.rules import discovery
+    from training.matching.rules import discovery, rule_scopes
 
     model, (left, right) = load_model("starter"), lists(size)
     model.match(left.head(50), right.head(50))  # loads the kernels
 
     def work() -> dict[str, float]:
-        with mock.patch.object(discovery, "scopes", discovery.scopes if searching else lambda *_: []):
+        with mock.patch.object(discovery, "scopes", rule_scopes.scopes if searching else lambda *_: []):
             links = model.match(left, right).query("decision == 'match'")
         right_ones = links["left_id"] == links["right_id"]
         return {"precision": right_ones.mean(), "recall": right_ones.sum() / left["id"].isin(right["id"]).sum()}

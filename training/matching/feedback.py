@@ -40,10 +40,10 @@ def pattern_shifts(links: pd.DataFrame) -> Floats:
     blend = np.stack([chances, 1 - chances]) * reach / np.hypot(chances, 1 - chances)
     inputs = np.hstack([design[codes[asked]] * part[asked, None] for part in blend])
     effects = _fitted(inputs, np.log(expected / (1 - expected))[asked], yes[asked]).reshape(2, -1)
-    shifts = ((effects @ design.T)[:, codes] * blend).sum(axis=0) / np.log(2)
+    shifts: Floats = ((effects @ design.T)[:, codes] * blend).sum(axis=0) / np.log(2)
     # If doubtful links prove right, surer ones are right too. If they prove wrong, that says nothing of surer ones.
     beyond = np.maximum(log_odds - np.quantile(log_odds[asked], REVIEWED), 0)
-    return np.where(shifts > 0, shifts, shifts * np.exp(-FADING * beyond))
+    return np.asarray(shifts * np.exp(-FADING * beyond * (shifts < 0)))
 
 
 def relearned(links: pd.DataFrame) -> Floats:

@@ -46,4 +46,4 @@ def _examples(pairs: pd.DataFrame, fields: Fields) -> pd.DataFrame:
     rivals = np.bincount(slots, np.tile(odds, 2))[slots].reshape(2, -1).sum(axis=0) - 2 * odds
     confirmed = pairs["verdict"].isin(["yes", "key"]).to_numpy()
     chosen = (odds > SURE * (1 + odds + rivals)) | confirmed
-    return pairs.loc[chosen, ["first", "second"]].assign(confirmed=confirmed[chosen])
+    return pairs[["first", "second"]].assign(confirmed=confirmed).iloc[np.flatnonzero(chosen)]
