@@ -45,7 +45,9 @@ def file_of(url: "sa.URL") -> Path | None:
 
 def shown(database: "str | sa.URL | sa.Engine") -> str:
     """The database's name for messages. The query is left out, as it too can hold a password."""
-    url = locate(database) if isinstance(database, str) else database.url if hasattr(database, "url") else database
+    import sqlalchemy as sa
+
+    url = locate(database) if isinstance(database, str) else database if isinstance(database, sa.URL) else database.url
     return str(file_of(url) or url.set(drivername="postgresql", query={}).render_as_string(hide_password=True))
 
 
