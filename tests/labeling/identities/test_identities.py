@@ -120,10 +120,10 @@ def test_an_identity_that_lapses_comes_back_under_its_id(each_engine):
 
 def test_a_small_import_reads_back_only_its_neighbourhood(engine, monkeypatch):
     take(engine, *crowd(300))
-    judged, judge = [], settling.judge
-    monkeypatch.setattr(settling, "judge", lambda links: judged.append(len(links)) or judge(links))
+    assessed, assess = [], settling.assess_links
+    monkeypatch.setattr(settling, "assess_links", lambda links: assessed.append(len(links)) or assess(links))
     take(engine, "github:zq7ax a:new", "b:new c:new")
-    assert judged == [5]
+    assert assessed == [5]
 
 
 accounts = st.builds("{}:{}".format, st.sampled_from("abcd"), st.sampled_from(["ann", "bea", "cyd", "dov"]))
