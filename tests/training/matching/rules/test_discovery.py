@@ -10,6 +10,7 @@ from anyascii import anyascii
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mobius import load_model
 from training.matching.rules import find_rules
 from training.synthetic import people
 
@@ -209,6 +210,17 @@ def test_the_order_of_rows_changes_nothing():
 def test_thousands_of_namesakes_are_not_paired():
     names = invented()[0] + ["ivan sears"] * 3000
     assert len(find_rules(*tables(names, issued(five_and_two, names))).pairs) < 2000
+
+
+def test_match_accepts_what_a_rule_links_and_asks_about_twins():
+    names = ["ivan zorblat", "ivy zorblatson", *invented()[0][2:SIZE]]
+    left = pd.DataFrame({"id": range(SIZE), "name": names})
+    right = pd.DataFrame({"id": range(SIZE), "username": issued(five_and_two, names)})[:SHARED]
+    links = load_model("starter").match(left, right).astype({"left_id": int, "right_id": int})
+    accepted = links[links["decision"] == "match"]
+    assert (accepted["left_id"] == accepted["right_id"]).all() and len(accepted) >= 0.95 * SHARED
+    assert accepted["why"].str.contains("five letters of the surname").all()
+    assert links.loc[links["left_id"] < 2, "decision"].tolist() == ["review"] * 4
 
 
 texts = st.lists(st.text("ab1 .-_\0ö李", min_size=1, max_size=80), max_size=4)
