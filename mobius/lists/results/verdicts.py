@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -85,5 +86,7 @@ def refuse_contradictions(links: pd.DataFrame, source: str, called: Callable[[in
 
 def _words(column: pd.Series, meanings: dict[str, str]) -> pd.Series:
     codes, typed = text_of(column).factorize()
-    words = [re.sub(r"(?<=[a-z])[.!]$", "", re.sub("[\\s\ufe0f]+", "", text.lower())) for text in typed]
+    words = [
+        re.sub(r"(?<=[a-z])[.!]$", "", re.sub("[\\s\ufe0f]+", "", normalize("NFKC", text).lower())) for text in typed
+    ]
     return pd.Series(pd.array([meanings.get(word, word) for word in words], "str").take(codes), column.index)
