@@ -122,7 +122,7 @@ class Model:
         from mobius.lists.resolution import Resolution, previous_result
         from mobius.lists.resolve_job import resolved
 
-        frames = {"list": lists} if isinstance(lists, pd.DataFrame) else lists
+        frames = {"only": lists} if isinstance(lists, pd.DataFrame) else lists
         if not isinstance(frames, Mapping) or not frames:
             raise MobiusError('The lists have no names. Give a dict of DataFrames, such as {"forum": frame}.')
         roles = [dict(columns or {}) for columns in (id, username, name, email)]

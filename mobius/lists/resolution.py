@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from mobius import MobiusError
 from mobius.lists.results import Result, read_result, write_result
 from mobius.lists.results.notes import Guard
 from mobius.lists.results.result_files import SHEETS, result_of
@@ -46,6 +47,8 @@ class Resolution:
 
 def previous_result(previous: Resolution | str | os.PathLike[str]) -> Result:
     """The result in a resolution, or in a workbook or folder."""
-    return (
-        result_of(previous._tables(), "previous") if isinstance(previous, Resolution) else read_result(Path(previous))
-    )
+    if isinstance(previous, Resolution):
+        return result_of(previous._tables(), "previous")
+    if not isinstance(previous, str | os.PathLike):
+        raise MobiusError(f"previous is a {type(previous).__name__}. Give what resolve returned, or a result's path.")
+    return read_result(Path(previous))

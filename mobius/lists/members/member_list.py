@@ -117,7 +117,7 @@ def check_kept(keep: Sequence[str], lists: Sequence[MemberList]) -> None:
 
 def member_list(frame: pd.DataFrame, name: str, source: str, hints: Hints) -> MemberList:
     """The members in a table whose index holds its row numbers."""
-    if not len(frame):
+    if frame.empty:
         raise MobiusError(f"{source} is an empty list: it has a header but no rows. Check that it is the right one.")
     named = {
         role: list(dict.fromkeys(named_column(frame, source, title) for title in titles if title))

@@ -12,6 +12,9 @@ from mobius.lists.members.member_list import Numbers
 from mobius.lists.results.result_files import MEMBER_COLUMNS, SHEETS, read_tables
 from mobius.lists.results.verdicts import edited_decisions, written_verdicts
 from mobius.tables.ids import id_keys
+from mobius.tables.reading.frames import reader_of
+from mobius.tables.reading.opening import opened
+from mobius.tables.reading.workbooks import read_workbook, sheet_names
 
 Tables = dict[str, pd.DataFrame]
 
@@ -78,6 +81,8 @@ class Guard:
             entries = _entries(self._tables())
             self._seen, self._noted = state, {column for column, *_ in entries}
             at_risk = {column for column, *_ in entries - _entries(self.read)} if entries else set()
+        if path.suffix.lower() == ".xlsx" and any(size for _, size, _ in state) and (added := _added_sheets(path)):
+            raise MobiusError(f"{path} holds the sheet {added[0]!r}, which would be lost. Write to another file.")
         if "verdict" in at_risk:
             raise MobiusError(
                 f"{path} holds verdicts that this run has not read. "
@@ -99,6 +104,13 @@ class Guard:
                     f"{self._path} holds a table {name!r} that is no part of a result. Choose another name."
                 )
         return tables
+
+
+def _added_sheets(path: Path) -> list[str]:
+    """The sheets that are no part of a result. That of `match` is the first, under whatever name."""
+    with opened(str(path)) as source:
+        names = sheet_names(source) if reader_of(source) is read_workbook else []
+    return [name for name in names if name not in SHEETS] if "members" in names else names[1:]
 
 
 def _entries(tables: Tables) -> set[tuple[str, ...]]:

@@ -49,7 +49,8 @@ def recognised(earlier: pd.DataFrame, now: pd.DataFrame, has_ids: bool, *, renum
     """The position in `now` of each earlier member of one list, or -1. Both tables have an id and the fields.
 
     Ids decide, unless the list has none or is `renumbered`. By default, that is when most of the members that are
-    recognised by their content have another id, as they do where an export numbers its rows.
+    recognised by their content have another id, as where an export numbers its rows, or when nearly all ids have
+    gone to strangers.
     """
     by_id = _by_id(earlier["id"], text_of(now["id"]))
     same, differing = agreement(earlier, now.take(by_id))
@@ -58,7 +59,9 @@ def recognised(earlier: pd.DataFrame, now: pd.DataFrame, has_ids: bool, *, renum
     by_content = _by_content(earlier, now, by_content)
     moved = ((by_content >= 0) & (by_content != by_id)).sum()
     if renumbered is None:
+        strangers = ((by_id >= 0) & (same == 0) & (differing > 0)).sum()
         renumbered = bool(moved > ((by_content >= 0).sum() / 2 if has_ids else 0))
+        renumbered |= bool(strangers > 2 + 4 * (same > 0).sum())
     if renumbered:
         return by_content
     bare = (earlier[list(FIELDS)] == "").all(axis=1).to_numpy(bool)

@@ -147,6 +147,12 @@ def test_a_verdict_outlasts_a_rename_and_an_absence(mobius, ids):
     assert run(LEFT.replace("@Zorblat", "mossgrave")) == [["mossgrave", "e", "match"]]
 
 
+def test_verdicts_on_other_lists_with_the_same_ids_are_refused(mobius):
+    rows = [f"{left},{right},yes,mira{left},kai{right}" for left, right in (("007", "a"), ("008", "b"), ("011", "d"))]
+    decided = decide(*rows, header="left_id,right_id,verdict,left_username,right_username")
+    assert "names no member of these lists" in mobius(*MATCH, "--out", "o.csv", *decided, check=False).stderr
+
+
 def test_an_unsure_link_is_not_accepted(mobius):
     mobius(*MATCH, "--out", "out.csv", "--same-if", "email=mail", *decide("007,a,unsure", "009,c,unsure"))
     assert pairs("out.csv", "review") == {("007", "a"), ("009", "c")}

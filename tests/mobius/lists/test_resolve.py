@@ -177,6 +177,16 @@ def test_verdicts_and_notes_are_never_overwritten_unread(mobius):
         )
 
 
+@pytest.mark.parametrize("command", [("resolve", *LISTS), ("match", "forum.csv", "chat.csv")])
+def test_a_sheet_that_the_user_added_is_not_overwritten(mobius, command):
+    mobius(*command, "--out", "out.xlsx")
+    mobius(*command, "--out", "out.xlsx")
+    book = openpyxl.load_workbook("out.xlsx")
+    book.create_sheet("Totals").append(["mine"])
+    book.save("out.xlsx")
+    assert "the sheet 'Totals'" in mobius(*command, "--out", "out.xlsx", check=False).stderr
+
+
 def test_a_file_of_the_users_is_not_replaced(mobius):
     Path("one").mkdir()
     for path, option in (("one/people.csv", ()), ("authors.txt", ("--mailmap", "authors.txt"))):
