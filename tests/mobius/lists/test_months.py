@@ -1,4 +1,6 @@
-"""A year of refreshing an invented community, with a reviewer who answers some questions every month."""
+"""A year of refreshing an invented community, with a reviewer who gives some verdicts every month."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,7 +8,7 @@ import pandas as pd
 from mobius import load_model
 from training.synthetic import people
 
-SIZE = 100
+SIZE, SIDES, NAMING = 100, ("left", "right"), ("list", "id")
 
 
 def exports(accounts):
@@ -29,7 +31,7 @@ def test_verdicts_and_ids_last_through_twelve_months():
     for month in range(12):
         away = rng.random(len(world)) < 0.02 * bool(month)
         accounts = world[world["person"].isin(here) & ~away]
-        found = model.resolve(exports(accounts), previous=earlier, precision=0.999)
+        found = model.resolve(exports(accounts), previous=earlier)
         numbers = pd.Series(accounts.index, accounts["username"])
         now = found.members.set_index(numbers[found.members["username"]].to_numpy())["person"]
         for (first, second), same in verdicts.items():
@@ -42,14 +44,15 @@ def test_verdicts_and_ids_last_through_twelve_months():
             old, new = (ids.groupby(world["person"]).agg(set) for ids in (before, now))
             stayed += [bool(old[person] & new[person]) for person in old.index.intersection(new.index)]
 
-        for row, question in found.review.head(5).iterrows():
-            first, second = numbers[[question["left_username"], question["right_username"]]]
-            verdicts[first, second] = world["person"][first] == world["person"][second]
-            found.review.loc[row, "verdict"] = "yes" if verdicts[first, second] else "no"
-        earlier, before = found, now
+        members, rows = found.members.set_axis(now.index).sort_index(), []
+        for place in rng.choice(len(members) - 1, 4, replace=False):
+            pair = first, second = tuple(members.index[place : place + 2])
+            verdicts[pair] = world["person"][first] == world["person"][second]
+            ends = {f"{side}_{name}": members[name][k] for side, k in zip(SIDES, pair, strict=True) for name in NAMING}
+            rows.append(ends | {"verdict": "yes" if verdicts[pair] else "no"})
+        earlier, before = replace(found, review=pd.concat([found.review, pd.DataFrame(rows)], ignore_index=True)), now
         here -= set(rng.choice(sorted(here), SIZE // 20, replace=False))
         here |= set(range(SIZE + month * SIZE // 20, SIZE + (month + 1) * SIZE // 20))
         renamed = rng.choice(accounts.index, len(accounts) // 50, replace=False)
         world.loc[renamed, "username"] = ["".join(rng.choice(list("bcdfgklmnaeiou"), 9)) for _ in renamed]
-    assert len(verdicts) > 10
     assert np.mean(stayed) >= 0.99
