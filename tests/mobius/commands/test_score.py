@@ -79,6 +79,17 @@ def test_a_table_keeps_its_rows_and_columns_in_order(mobius, model, monkeypatch)
     assert scored.weight.tolist() == pytest.approx(stock.model().weights(pairs_of(pairs)))
 
 
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_a_users_own_weights_are_kept_and_a_scored_file_can_be_scored_again(mobius, model, suffix):
+    Path("pairs.csv").write_text("candidate,priors,weight\nisears,ivan.sears,70 kg\nmira,okapi9,\nzor,zora,64\n")
+    first = mobius("score", "--pairs", "pairs.csv", "--out", f"once.{suffix}", "--prior", 0.01)
+    assert "kept as input_weight" in first.stderr
+    mobius("score", "--pairs", f"once.{suffix}", "--out", "twice.csv", *model)
+    scored = pd.read_csv("twice.csv", dtype=str, keep_default_na=False)
+    assert list(scored) == ["candidate", "priors", "input_weight", "weight", "probability"]
+    assert scored["input_weight"].tolist() == ["70 kg", "", "64"]
+
+
 def test_a_table_without_rows_gives_its_header(mobius, model):
     Path("pairs.csv").write_text("candidate,priors\n")
     mobius("score", "--pairs", "pairs.csv", "--out", "out.csv", *model)
