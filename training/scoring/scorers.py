@@ -14,15 +14,14 @@ from training.recipes.model import Model
 from training.scoring.findings.serials import numbered_names, pattern_weights
 from training.scoring.findings.value_rules import Context
 from training.scoring.typed_pairs import ByCandidate
-from training.scoring.value_scorer import PATTERN, UNCHOSEN, Numbers, Scorer, ValueScorer, traits_of
+from training.scoring.value_scorer import PATTERN, UNCHOSEN, Scorer, ValueScorer, traits_of
 from training.text.letters import NameSets
 from training.text.scripts import NameCounts
 
-__all__ = ["Numbers", "Scorer", "list_scorer"]
 FEWEST_WITNESSES, AGREEING_BITS = 5, 6
 
 
-def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: NDArray[np.int64]) -> Scorer:
+def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: NDArray[np.int64]) -> ValueScorer:
     """A scorer of the distinct rows of `read_values`, given who holds them and in which list each member is.
 
     It learns from the lists which numbered patterns they use and which native names are common in them. The default

@@ -6,10 +6,12 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import LCSseq
+from rapidfuzz.process import cpdist
 
 from training.scoring.findings.finding_words import in_words
 from training.scoring.findings.likeness import likenesses
-from training.scoring.findings.value_rules import Context, Finding, Likeness, finding
+from training.scoring.findings.value_rules import Context, Finding, Likeness, finding, same_address
 from training.text.letters import NameSets
 from training.text.pairs import Pairs
 from training.text.parts import Value, behind_prefix, parts_of
@@ -120,18 +122,27 @@ class ValueScorer:
         matters = same | (weights > max(context.level - IRRELEVANT, 0))
         ruled = matters & (either & (UNCHOSEN | NATIVE) | both & (PATTERN | TAG | FRAMED | (DOMAIN | LABEL) * same) > 0)
         suspect = ~same & (weights > context.doubt) & (context.listed | np.isinf(weights))
+        suspect[suspect] = self._contradict(a[suspect], b[suspect])
         read = suspect | matters & (a != b) & (both & (LONG_NUMBER | FRAMED | (DOMAIN | LABEL) * same) > 0)
         rows = np.flatnonzero(read & (either & (UNCHOSEN | NATIVE) == 0))
         names = Pairs(self.names, self.name_of[a[rows]], np.arange(len(rows) + 1), self.name_of[b[rows]])
         likeness = dict(zip(rows.tolist(), likenesses(names[:]), strict=True)) if len(rows) else {}
         ruled[rows] |= np.array([each.namesakes or each.numbered for each in likeness.values()], bool)
-        rows = np.flatnonzero(ruled)
+        # The commonest finding by far needs no reading of the values.
+        identical = (a == b) & (both & (DOMAIN | TAG) > 0) & (both & (GENERIC | MAILBOX) == 0)
+        rows = np.flatnonzero(ruled & ~identical)
         values, unread = {k: self._value(k) for k in np.unique([a[rows], b[rows]]).tolist()}, Likeness()
-        return {
+        return dict.fromkeys(np.flatnonzero(identical).tolist(), same_address(context)) | {
             row: found
             for row, x, y in zip(rows.tolist(), a[rows].tolist(), b[rows].tolist(), strict=True)
             if (found := finding(values[x], values[y], likeness.get(row, unread), context))
         }
+
+    def _contradict(self, a: Numbers, b: Numbers) -> NDArray[np.bool_]:
+        """Whether each name has something that the other lacks. Most true links only shorten or extend a name."""
+        names, others = ([self.names[k] for k in self.name_of[side].tolist()] for side in (a, b))
+        shorter = np.minimum(*(np.fromiter(map(len, side), int, len(side)) for side in (names, others)))
+        return np.asarray(cpdist(names, others, scorer=LCSseq.similarity).ravel() < shorter)
 
     def _value(self, number: int) -> Value:
         """Read again only if its traits do not tell everything."""

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from math import log2
+from math import log2, sqrt
 
 PRIOR_MEMBERS = 100  # how many members the prior counts for
 # Scripts in which one character is a syllable or a word, and the bits that one takes to choose in a common name.
@@ -85,5 +85,7 @@ class NameCounts:
             if others > 0:
                 prefix = letters[:length]
                 others = bisect_left(names, prefix + "\U0010ffff") - bisect_left(names, prefix) - own
-            found.append(-log2((max(others, 0) + PRIOR_MEMBERS * 2**-bits) / (self.members + PRIOR_MEMBERS)))
+            # Of many counts some are low by luck, and those names would be the ones accepted. So each gains its error.
+            holders = others + 2 * sqrt(others) if others > 0 else 0
+            found.append(-log2((holders + PRIOR_MEMBERS * 2**-bits) / (self.members + PRIOR_MEMBERS)))
         return found

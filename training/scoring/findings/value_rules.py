@@ -72,7 +72,7 @@ def finding(a: Value, b: Value, likeness: Likeness, context: Context) -> Finding
     if a.mailbox or b.mailbox:
         return _mailboxes(a, b, context)
     if a.text == b.text and (a.domain or a.tag):
-        return Finding("same address", least=max(SAME_ADDRESS, context.level + CERTAIN), shift=3)
+        return same_address(context)
     if a.tag and b.tag and a.tag != b.tag:
         return Finding("tags", most=context.doubt)
     if found := _serials(a, b, context):
@@ -88,6 +88,11 @@ def finding(a: Value, b: Value, likeness: Likeness, context: Context) -> Finding
     if likeness.namesakes:
         return Finding("namesakes", most=context.doubt if context.listed else math.inf)
     return _other_numbers(a.name, b.name, likeness, context)
+
+
+def same_address(context: Context) -> Finding:
+    """The finding on one address, or one name and tag, held twice."""
+    return Finding("same address", least=max(SAME_ADDRESS, context.level + CERTAIN), shift=3)
 
 
 def digits_of(name: str) -> str:
