@@ -22,6 +22,7 @@ from training.runtime.workers import spans, threads
 from training.text.pairs import Pairs
 
 CHUNK = 4_096  # pairs whose intermediate values stay in the processor's cache
+TABLE_CHUNK = 32_768  # more for a table, since reading its text has a fixed cost for each chunk
 NAME_COLUMNS = {value: column for column, value in enumerate(OF_NAME)}
 
 
@@ -54,8 +55,8 @@ def feature_matrix(lexicon: Lexicon, pairs: Pairs) -> Matrix:
 
 
 def slices(count: int) -> Iterable[slice]:
-    """That many rows, in chunks of the size that `features` is quickest at."""
-    return (slice(*span) for span in spans(count, CHUNK))
+    """That many rows, in even chunks for the threads."""
+    return (slice(*span) for span in spans(count, TABLE_CHUNK))
 
 
 def _first(values: Iterable[str], columns: dict[str, int]) -> int:

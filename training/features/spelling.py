@@ -17,7 +17,7 @@ NO_LETTER = len(LETTERS)
 
 # Positions are unsigned because numba tests every signed index for being negative.
 Starts = NDArray[np.uint32]
-Points = NDArray[np.uint8] | NDArray[np.uint32]
+Points = NDArray[np.uint8 | np.uint32]
 Bytes = NDArray[np.uint8]
 Matrix = NDArray[np.float32]
 
