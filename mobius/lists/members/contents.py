@@ -17,6 +17,7 @@ SAMPLE, _MOST_CELLS = 600, 200_000
 BLANK = f"(?i:{PLACEHOLDER.pattern})"
 ADDRESS = r"[^\s@<>,;|:\"()\[\]]+@[^\s@<>,;|\"\[\]]+"
 _LETTER = r"[^\x00-@\[-`{-\x7f]"
+_SMALL = r"[^\x00-`{-\x7f]"
 _CAPITAL = r"[^\x00-@\[-\x7fß-ÿа-я]"  # or a letter of a script without capitals
 # A cell has the first shape that fits it.
 _SHAPES = {
@@ -26,7 +27,7 @@ _SHAPES = {
     "address": rf"(?:[^@]*[<\s:\[\"])?{ADDRESS}\.\w.*",
     "code": r"[0-9a-fA-F-]{16,}|[A-Z_-]*\d[A-Z\d_-]*|(?i:user|id)[ _-]?\d+",
     "words": rf"{_LETTER}(?:{_LETTER}|[.,'-])*(?:[ \x{{3000}}]+\S+){{1,5}}",
-    "word": rf"{_CAPITAL}{_LETTER}*(?:['-]{_LETTER}+)?",
+    "word": rf"{_CAPITAL}(?:[A-Z]+|(?:{_SMALL}{{0,2}}[A-Z])?{_SMALL}*)(?:['-]{_LETTER}+)?",
     "handle": r"\S{1,100}",
 }
 

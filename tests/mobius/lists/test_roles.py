@@ -29,6 +29,7 @@ CELLS = {
 }
 CELLS["mail"] = [f"{name.lower().replace(' ', '.')}@mail.example" for name in CELLS["full"]]
 CELLS["bossmail"] = [f"{name.lower().replace(' ', '.')}@mail.example" for name in CELLS["boss"]]
+CELLS["joined"] = [name.replace(" ", "") for name in CELLS["full"]]
 CELLS["when"] = [f"Jan {day}, 2024" for day in range(1, 7)]
 CELLS["matrix"] = [f"@{handle}:chat.example" for handle in CELLS["handle"]]
 CELLS["signed"] = [f'"{name}" <{mail}>' for name, mail in zip(CELLS["full"], CELLS["mail"], strict=True)]
@@ -69,6 +70,7 @@ LAYOUTS = [
     "姓名:kanji:n,用户名:handle:u,邮箱地址:mail:e",
     "Jina:full:n,Mji:town,Barua pepe:mail:e,Lakabu:handle:u",
     "a:town,b:given:n,c:family:n,d:mail:e,e:token",
+    "p:joined:u,q:full:n",
     "Name:full:n,First name:given,Town:town",
     "User ID:handle:iu,Name:full:n",
     "Member:full:n,Joined:date",
