@@ -13,7 +13,8 @@ SUFFIXES = "jr sr ii iii iv phd md mba esq cpa msc bsc mph dds dvm pmp cfa jd rn
 DEFAULTS = "your name|first(?: ?name)? last(?: ?name)?|full name|user ?name|no name|no author|system administrator"
 LONGEST_NAME = 300
 _TITLES, _SUFFIXES = frozenset(TITLES.split()), frozenset(SUFFIXES.split())
-_PLAIN = r"[A-Z]?[a-z]+(?: [A-Z]?[a-z]+){0,4}"
+_WORD = "(?:[A-ZÀ-ÖØ-Þ]?[a-zß-öø-ÿ]{2,30}|[A-Z]{2,30})"
+_PLAIN = f"{_WORD}(?:(?: [A-Z])?[ -]{_WORD}){{0,4}}(?: [A-Z])?"
 _SPECIAL = rf"\b(?:{'|'.join([*sorted(_TITLES | _SUFFIXES), DEFAULTS])})\b"
 _HUMP = re.compile(r"(?<=[A-Za-z][a-z]{2})(?<!Mac)(?=[A-Z][a-z]{2})")
 _SPACED_OUT = re.compile(r"(?<!\S)(?:\w ){3,}\w(?!\S)")

@@ -42,19 +42,23 @@ def _explained(
 ) -> pd.DataFrame:
     (evidence, usernames, texts), count = shown, len(pairs[0])
     compared = evidence.compare(*pairs, roughly=True)
-    one, other, why = _best_values(evidence, usernames, *pairs)
-    same = shared(evidence.handles, *pairs, np.ones(len(texts), np.int8)) > 0
+    ones = np.ones(len(texts), np.int8)
+    same, same_username = shared(evidence.handles, *pairs, ones) > 0, shared(usernames, *pairs, ones) > 0
     handles = [(same, "same"), (compared.handles > STRONG_BITS, "close"), (compared.handles > SIMILAR_BITS, "similar")]
     handles.append((~np.isnan(compared.handles), "different"))
     pattern = _chosen([(holds, f"username={term}", "") for holds, term in handles], count)[0]
-    clauses = []
+    clauses, same_address = [], shared(evidence.addresses, *pairs, ones) > 0
+    # Beside an equal address, it is enough to say whether the usernames are equal too.
+    single = np.all([np.diff(usernames.starts)[side] == 1 for side in pairs], axis=0) & same_address
+    one, other, why = _best_values(evidence, usernames, *pairs, ~single)
+    one[single], other[single] = (usernames.names[usernames.starts[side[single]]] for side in pairs)
     if len(evidence.addresses.names):
         terms, words = _chosen(_address_levels(evidence, *pairs), count)
-        # An address is quoted only where it adds to the usernames, and is not simply the same.
-        telling = (compared.handles > SIMILAR_BITS) & (terms != "email=same").to_numpy()
-        telling &= shared(usernames, *pairs, np.ones(len(texts), np.int8)) == 0
+        # An address is quoted only where it adds to the other fields.
+        telling = (compared.handles > SIMILAR_BITS) & ~(same_address | same_username | compared.same_full_name)
         about = _best_values(evidence, evidence.handles, *pairs, telling)[2]
-        clauses += [words, ("address: " + about).where((about != why) & (about != ""), "")]
+        brief = _chosen([(single & same_username, "", "the same username"), (single, "", "different usernames")], count)
+        clauses += [words, brief[1], ("address: " + about).where((about != why) & (about != ""), "")]
         pattern = _joined([pattern, terms], " ")
     if evidence.names is not None:
         for levels in (
@@ -70,7 +74,7 @@ def _explained(
 
 
 def _best_values(
-    evidence: Evidence, sets: NameSets, first: Numbers, second: Numbers, wanted: NDArray[np.bool_] | bool = True
+    evidence: Evidence, sets: NameSets, first: Numbers, second: Numbers, wanted: NDArray[np.bool_]
 ) -> tuple[Numbers, Numbers, "pd.Series[str]"]:
     """The two values that agree best, or -1, and the scorer's words on them."""
     sizes, why = np.diff(sets.starts), np.full(len(first), "", object)

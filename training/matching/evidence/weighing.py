@@ -144,10 +144,10 @@ class Evidence:
         """The weights of pairs of single values, by their letters."""
         return self._in_chunks(_value_weights, first, second, workers)
 
-    def compare(self, first: Numbers, second: Numbers, *, roughly: bool = False) -> Comparison:
-        """Every field of the one against every field of the other. `roughly` reads only the handles' letters."""
+    def compare(self, first: Numbers, second: Numbers, roughly: NDArray[np.bool_] | bool = False) -> Comparison:
+        """Every field of the one against every field of the other. Where `roughly`, handles go by their letters."""
         handles = self.handles.chosen(first), self.handles.chosen(second)
-        by_handle = _set_weights(self.scorer, *handles, np.full(len(first), not roughly))
+        by_handle = _set_weights(self.scorer, *handles, ~np.broadcast_to(roughly, len(first)))
         if self.names is None:
             missing, nothing = np.full((2, len(first)), np.nan), np.zeros((2, len(first), len(COLUMNS)), np.float32)
             return Comparison(by_handle, missing[0], missing, nothing, nothing)
@@ -208,6 +208,8 @@ def shared(
     sets: NameSets, first: Numbers, second: Numbers, scores: NDArray[np.number], kinds: Numbers | None = None
 ) -> Floats:
     """For each pair, the highest score of a value, or a kind of value, that both sets hold; or else 0."""
+    if not len(sets.names):
+        return np.zeros(len(first))
     one, other = (
         some.numbers().astype(np.int64) << 32 | (some.names if kinds is None else kinds[some.names])
         for some in (sets.chosen(first), sets.chosen(second))
@@ -225,7 +227,8 @@ def _value_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Floats
 
 
 def _member_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Floats:
-    compared, names = evidence.compare(*pairs), evidence.names
+    holders = shared(evidence.addresses, *pairs, evidence.address_holders)
+    compared, names = evidence.compare(*pairs, roughly=holders > 0), evidence.names
     weights = np.nan_to_num(compared.handles, nan=UNRELATED)
     if names is not None:
         named = ~np.isnan(compared.names) | ~np.isnan(compared.crossed).all(axis=0)
@@ -242,7 +245,6 @@ def _member_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Float
         )
         weights = np.minimum(weights, np.maximum(most + np.maximum(otherwise, 0), otherwise - 3))
     if len(evidence.addresses.names):
-        holders = shared(evidence.addresses, *pairs, evidence.address_holders)
         weights = np.where(holders > 0, np.maximum(weights, ADDRESS_BITS + np.clip(weights, -8, 40) / 4), weights)
         # Two names at an address that a list holds twice may be a household, so the pair is left in doubt.
         weights = np.where(compared.clash & (holders > 1), np.log2(evidence.longest), weights)
