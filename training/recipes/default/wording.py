@@ -9,7 +9,7 @@ from training.recipes.default.comparing.descriptions import BITS, BOUNDARY, GENE
 from training.recipes.default.comparing.tiles import Name, Tile, agreement, lay_tiles, longest_tile, name_of, widest_run
 from training.recipes.default.evidence import Evidence
 from training.recipes.default.storage import COLUMN
-from training.runtime.compiled import inline, kernel
+from training.runtime.compiled import bare_kernel, inline
 from training.text.letters import ALPHABET, BASE, LONGEST
 
 # Text is common if the lexicon finds it so, and rare if the lists do too. These are bits of surprise.
@@ -21,7 +21,9 @@ _FEATURES = [COLUMN[name] for name in ("same_username", "same_symbols", "abbrevi
 
 def reasons(profiles: Profiles, found: Evidence) -> list[str]:
     """One line for each row of the evidence."""
-    quoted, bits = _quotations(profiles, found.first, found.second)
+    count, masks = len(found.first), np.zeros((2, max(BASE, LONGEST + 1)), np.int64)
+    quoted, bits = np.zeros(count * (3 * LONGEST + 6), np.uint8), np.empty((count, 3, 2), np.float32)
+    quoted = quoted[: _quotations(profiles, found.first, found.second, masks, quoted, bits)]
     texts = iter(quoted.tobytes().translate(_TEXT).decode().split(ALPHABET[0]))
     rarities = _rarity(bits, [COMMON_NAME, COMMON_PART, COMMON_PART], [RARE_NAME, RARE_PART, RARE_PART]).T.tolist()
     features = found.features[:, _FEATURES].T.tolist()
@@ -113,17 +115,20 @@ def _covered(start: int, length: int) -> int:
     return (1 << length) - 1 << start
 
 
-@kernel
+@bare_kernel
 def _quotations(
-    profiles: Profiles, first: NDArray[np.int32], second: NDArray[np.int32]
-) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-    """The six texts that `_clauses` takes, each followed by a zero, and the bits of the first three.
+    profiles: Profiles,
+    first: NDArray[np.int32],
+    second: NDArray[np.int32],
+    masks: NDArray[np.int64],
+    quoted: NDArray[np.uint8],
+    bits: NDArray[np.float32],
+) -> int:
+    """Write the six texts that `_clauses` takes, each followed by a zero, and give their total length.
 
-    Bits are given by the lexicon alone, and then with the lists.
+    The bits of the first three are by the lexicon alone, and then with the lists.
     """
-    letters, values = profiles.letters, profiles.values
-    quoted, bits = np.zeros(len(first) * (3 * LONGEST + 6), np.uint8), np.empty((len(first), 3, 2), np.float32)
-    holders, agree, size = np.empty(BASE, np.int64), np.empty(LONGEST + 1, np.int64), 0
+    letters, values, holders, agree, size = profiles.letters, profiles.values, masks[0], masks[1], 0
     for row in range(len(first)):
         a, b = name_of(letters, first[row]), name_of(letters, second[row])
         a_breaks, b_breaks = letters.breaks[first[row]], letters.breaks[second[row]]
@@ -152,4 +157,4 @@ def _quotations(
                 quoted[size] = letters.symbols[at + k]
                 size += 1
             size += 1
-    return quoted[:size], bits
+    return size

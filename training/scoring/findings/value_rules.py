@@ -17,7 +17,7 @@ NUMBER = "[ ._-]?[0-9]+"  # a name with `#` in place of each is its pattern
 _DIGITS = re.compile("[0-9]+")
 BIRTH_YEAR = re.compile("19[3-9][0-9]|200[0-9]|201[0-2]")
 SAME_ADDRESS = 24.0  # bits; only a shared or reassigned address has two owners
-CERTAIN, DOUBT = 16.0, 3.0  # bits above and below log2 of the length of the lists
+CERTAIN, DOUBT = 16.0, 4.0  # bits above and below log2 of the length of the lists
 
 
 class Finding(NamedTuple):
@@ -52,7 +52,7 @@ class Context:
     """
 
     listed: bool = False
-    level: float = 6.0
+    level: float = 7.0
     patterns: Mapping[str, float] = field(default_factory=dict)
     counts: NameCounts = field(default_factory=NameCounts)
 
