@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
+from db.errors import MobiusError
 from training.matching.blocking import equal_pairs, pair_keys
 from training.matching.calibration import QUICK_ROUNDS, fitted_correction, least_weight, probabilities
 from training.matching.candidates import Candidates, candidates
@@ -23,7 +24,7 @@ from training.runtime.workers import Workers, threads
 log = logging.getLogger(__name__)
 Persons = NDArray[np.int32]  # for each member, one member of its person
 THRESHOLDS = (0.99, 0.9, LIKELY)
-MOST_ROUNDS = 40
+MOST_ROUNDS, MOST_LISTS = 40, 200
 ALLY_BITS = 6  # above the least weight: from there, links around one person may be allies rather than rivals
 
 
@@ -37,6 +38,8 @@ def resolve(
 ) -> Linkage:
     """The persons, such that the share `precision` of same-person pairs should be right. `known` is as for `match`."""
     check_precision(precision)
+    if records.lists.max(initial=0) >= MOST_LISTS:
+        raise MobiusError(f"There are more than {MOST_LISTS} lists. Put those from one service into one file.")
     found = candidates(model, records, known, False, workers)
     pairs, persons = found.pairs, _settled(found.pairs, len(records.lists))
     graph = _graph(found, pairs, np.arange(len(persons), dtype=np.int32))

@@ -32,7 +32,7 @@ def explained(evidence: Evidence, fields: Fields, links: pd.DataFrame) -> pd.Dat
         ]
     if (ruled := (links["rule"] >= 0).to_numpy()).any():
         rules = links[ruled].set_axis(table.index[ruled])
-        table.loc[ruled, "why"] = rules["rule_why"]
+        table.loc[ruled, "why"] = _joined([rules["rule_why"], table["why"][ruled].where(rules["equal"], "")], "; ")
         table.loc[ruled, "pattern"] = (table["pattern"][ruled] + " rule=" + rules["rule"].astype("str")).str.strip()
     return table
 
