@@ -58,7 +58,7 @@ def distinct_pairs(first: NDArray[np.integer], second: NDArray[np.integer]) -> t
 
 def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> NDArray[np.int64]:
     """One number for each pair, whichever way round it is given."""
-    return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
+    return np.asarray(np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second))
 
 
 def spellings(letters: Letters) -> NDArray[np.int64]:

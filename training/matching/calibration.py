@@ -71,7 +71,7 @@ def probabilities(graph: Graph, log_ratios: Floats, links: pd.DataFrame, rounds:
     named, within = links["named"].to_numpy(), graph.lists[graph.kinds, 3] == WITHIN
     power = np.select([(links["rule"].to_numpy() >= 0) | (named & within), named], [1, NAMED_TEMPERING], TEMPERING)
     odds = np.minimum(odds, odds**power)
-    return odds / (1 + odds)
+    return np.asarray(odds / (1 + odds))
 
 
 def _refitted(line: Floats, stated: Floats, chances: Floats, offsets: Floats) -> Floats:

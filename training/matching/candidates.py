@@ -64,7 +64,7 @@ class Candidates:
                 "second": labels[second],
                 **{name: words[name] for name in ("first_value", "second_value")},
                 **{name: links[name].to_numpy() for name in ("weight", "probability")},
-                "decision": pd.array(links["decision"], "str"),
+                "decision": links["decision"].astype("str").array,
                 **{name: words[name] for name in ("why", "pattern")},
             }
         )
@@ -94,7 +94,7 @@ def candidates(
     kept = (weights > least) | given | offered
     verdict = verdicts.reindex(keys[kept], fill_value="").array
     pairs = pd.DataFrame({"first": first[kept], "second": second[kept], "weight": weights[kept], "verdict": verdict})
-    pairs = pairs.assign(equal=np.isin(keys[kept], equal), offered=offered[kept] | (verdict == "unsure"))
+    pairs = pairs.assign(equal=np.isin(keys[kept], equal), offered=offered[kept] | (pairs["verdict"] == "unsure"))
     pairs, rules = with_rules(pairs, fields, evidence, workers, records.values["value"])
     named = np.bincount(fields.member[fields.field == NAME], minlength=len(fields.lists)) > 0
     return Candidates(fields, evidence, pairs.assign(named=named[pairs["first"]] | named[pairs["second"]]), rules)
@@ -122,7 +122,7 @@ def _verdicts(fields: Fields, known: pd.DataFrame | None) -> "pd.Series[str]":
     first, second = (number[known[end].to_numpy(np.int64)] for end in ("first", "second"))
     verdicts = pd.Series(known["verdict"].array, pair_keys(first, second), "str")[first != second]
     verdicts = verdicts.iloc[np.argsort(pd.Index(["no", "yes", "unsure", "key", "kept"]).get_indexer(verdicts))]
-    return verdicts[~verdicts.index.duplicated()]
+    return verdicts.groupby(level=0).first()
 
 
 def _equal(fields: Fields, across: bool) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

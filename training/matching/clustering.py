@@ -170,7 +170,7 @@ def _triangles(slots: NDArray[np.int32], far_ends: Persons) -> NDArray[np.int32]
     """Each two links in one slot whose far ends are linked too, as `Graph` wants them."""
     count, keys = slots.shape[1], pd.Index(pair_keys(*far_ends))
     a, b = equal_pairs(slots.ravel())
-    third = keys.get_indexer(pair_keys(far_ends.ravel()[a], far_ends.ravel()[b]))
+    third = keys.get_indexer(pd.Index(pair_keys(far_ends.ravel()[a], far_ends.ravel()[b])))
     a, b, third = a[third >= 0], b[third >= 0], third[third >= 0]
     a, b = np.concatenate([a, b]), np.concatenate([b, a])
     return np.column_stack([a % max(count, 1), a >= count, b % max(count, 1), b >= count, np.tile(third, 2)]).astype(

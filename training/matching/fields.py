@@ -70,7 +70,7 @@ class Fields:
 def read_fields(records: Records, *, sort_lists: bool) -> Fields:
     """With `sort_lists`, the lists are numbered by their content too."""
     member = records.values["member"].to_numpy(np.int64)
-    field = pd.Index(FIELDS).get_indexer(records.values["field"]).astype(np.int8)
+    field = pd.Index(FIELDS).get_indexer(pd.Index(records.values["field"])).astype(np.int8)
     typed = records.values["value"].fillna("").astype("str").reset_index(drop=True)
     origin = np.arange(len(typed))
     if (named := field == NAME).any():

@@ -24,7 +24,9 @@ def with_rules(
     values["typed"], named = texts, fields.field == NAME
     if named.any():
         values.loc[named, "typed"] = pd.array(typed.iloc[fields.row[named]], "str")
-    found = find_rules(values, fields.lists, _examples(pairs, fields))
+    # Rules forgive a number and read in Latin letters, so they would undo what a serial, a tag or a script tells apart.
+    exact = (fields.values["serial"] | fields.values["native"] | (fields.values["tag"] != "")).to_numpy()[fields.value]
+    found = find_rules(values[named | ~exact].reset_index(drop=True), fields.lists, _examples(pairs, fields))
     if not found.sentences:
         return pairs.assign(rule=-1, rule_why=""), []
     new = found.pairs[["first", "second"]].astype(np.int32)

@@ -73,7 +73,7 @@ def _decided(links: pd.DataFrame, precision: float, ends: list[str], confirmed: 
         best[: accepted_count(links["probability"].to_numpy()[best], precision, margin=confirmed * (1 - precision))]
     ] = True
     kept = accepted | ~_taken(links, links[accepted], ends) | links["offered"]
-    return links.assign(decision=np.where(accepted, "match", "review"))[kept]
+    return links.assign(decision=np.where(accepted, "match", "review")).iloc[np.flatnonzero(kept)]
 
 
 def _best(links: pd.DataFrame, ends: list[str]) -> NDArray[np.bool_]:

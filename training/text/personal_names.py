@@ -26,7 +26,7 @@ def clean_names(typed: "pd.Series[str]") -> "pd.Series[str]":
     names = typed.str.lower()
     odd = ~typed.str.fullmatch(_PLAIN) | names.str.contains(_SPECIAL)
     numbers, distinct = typed[odd].factorize()
-    names[odd] = pd.array(list(map(clean_name, distinct.tolist())), "str").take(numbers)
+    names[odd] = pd.array([clean_name(str(name)) for name in distinct.tolist()], dtype="str").take(numbers)
     return names
 
 

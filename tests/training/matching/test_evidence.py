@@ -52,6 +52,12 @@ def test_a_different_surname_counts_against(starter, crowd):
     assert other["why"].startswith("the same given name, but different surnames")
 
 
+@pytest.mark.parametrize("other", ["John Wendlecrane", "Jane Brandson", "Wendlecrane, Peter"])
+def test_relatives_and_namesakes_are_not_accepted(starter, crowd, other):
+    rows = pd.concat([listed([{"name": "Jane Wendlecrane"}], [{"name": other}]), crowd])
+    assert (0, 1) not in pairs(match(starter, records(rows)), "match")
+
+
 def test_a_username_that_repeats_the_name_is_not_counted_twice(starter, crowd):
     name, username = {"name": "Peter Hall"}, {"username": "peterhall"}
     weights = [link(starter, crowd, member, member)["weight"] for member in (name, username, name | username)]

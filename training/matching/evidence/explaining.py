@@ -5,8 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from training.matching.evidence import alignment
+from training.matching.evidence.agreement import Comparison
 from training.matching.evidence.alignment import CLIPPED, INITIAL, MISSING, NEAR, WHOLE
-from training.matching.evidence.weighing import PAIRS_PER_CHUNK, Comparison, Evidence, shared
+from training.matching.evidence.weighing import PAIRS_PER_CHUNK, Evidence, shared
 from training.matching.fields import Fields, Numbers
 from training.matching.records import USERNAME
 from training.runtime.workers import spans, threads
@@ -131,10 +132,12 @@ def _crossed_levels(compared: Comparison, same_handle: NDArray[np.bool_]) -> lis
     """Left unsaid where like fields already show as much."""
     best = np.fmax(*compared.crossed)
     news = ~same_handle & ~(best < np.fmax(compared.handles, compared.names) + 1)
-    found = compared.in_handles
-    spelled = ((found[:, :, :WHOLE].sum(axis=2) == 0) & (found[:, :, alignment.WORDS] > 1)).any(axis=0)
     return [
-        (news & spelled & (best > SIMILAR_BITS), "cross=spelled", "one's username or address spells the other's name"),
+        (
+            news & compared.spelled & (best > SIMILAR_BITS),
+            "cross=spelled",
+            "one's username or address spells the other's name",
+        ),
         (news & (best > STRONG_BITS), "cross=strong", "one's username or address fits the other's name"),
         (news & (best > 0), "cross=weak", "one's username or address has part of the other's name"),
     ]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from training.matching.blocking import equal_pairs, spellings
 from training.matching.evidence import alignment
+from training.matching.evidence.agreement import Comparison, Floats
 from training.matching.evidence.alignment import COLUMNS, Words, alignments, name_words
 from training.matching.evidence.combiner import combined
 from training.matching.fields import CROWD, Fields, Numbers
@@ -21,10 +22,9 @@ from training.scoring.value_scorer import ValueScorer
 from training.text.letters import Letters, NameSets
 
 log = logging.getLogger(__name__)
-Floats = NDArray[np.float64]
 PAIRS_PER_CHUNK = 30_000
 UNRELATED = -8.0  # the weight of two members that cannot be compared
-ADDRESS_BITS = 32.0
+ADDRESS_BITS, DOUBT_BITS = 32.0, 3.0
 # Invented people draw on short lists of names, and so have more namesakes than real ones. Chosen on validation people.
 FULL_NAME_BITS = 2.0
 
@@ -57,36 +57,6 @@ class Names:
         kept = np.ones(len(sets.names), bool)
         kept[short[vague & (lengths[short] < lengths[full])]] = False
         return NameSets(np.concatenate([[0], np.cumsum(kept)])[sets.starts], sets.names[kept])
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Two members' fields against each other, a row for each pair. A weight is NaN where a side lacks the field.
-
-    `crossed`, `in_name` and `in_handles` have two parts: the first member's name against the second, and the reverse.
-    """
-
-    handles: Floats
-    names: Floats
-    crossed: Floats
-    in_name: NDArray[np.float32]
-    in_handles: NDArray[np.float32]
-
-    @property
-    def clash(self) -> NDArray[np.bool_]:
-        """Whether both are full names, and each lacks the other's given name."""
-        missing_name, first_word, words = self._found("missing_name", "first_word", "words")
-        return np.asarray(((missing_name > 0.5) & (first_word == alignment.MISSING) & (words > 1)).all(axis=0))
-
-    @property
-    def same_full_name(self) -> NDArray[np.bool_]:
-        """Whether both are full names whose given names and surnames agree, with nothing against."""
-        missing, first_word, last_word, words = self._found("missing_bits", "first_word", "last_word", "words")
-        agree = (np.minimum(first_word, last_word) >= alignment.NEAR) & (words > 1)
-        return np.asarray(agree.all(axis=0) & (missing == 0).any(axis=0))
-
-    def _found(self, *columns: str) -> list[NDArray[np.float32]]:
-        return [self.in_name[:, :, COLUMNS.index(column)] for column in columns]
 
 
 @dataclass(frozen=True)
@@ -244,6 +214,9 @@ def _member_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Float
             np.where(native, np.fmax(compared.handles, np.fmax(*compared.crossed)), compared.handles)
         )
         weights = np.minimum(weights, np.maximum(most + np.maximum(otherwise, 0), otherwise - 3))
+        # Relatives and namesakes stay in doubt, unless their handles say more than their names do.
+        doubt = np.fmax(np.log2(evidence.longest) - DOUBT_BITS, compared.handles)
+        weights = np.where(compared.two_people & ~compared.spelled, np.minimum(weights, doubt), weights)
     if len(evidence.addresses.names):
         weights = np.where(holders > 0, np.maximum(weights, ADDRESS_BITS + np.clip(weights, -8, 40) / 4), weights)
         # Two names at an address that a list holds twice may be a household, so the pair is left in doubt.

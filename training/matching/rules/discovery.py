@@ -20,6 +20,7 @@ ALWAYS_FREE = 0.01  # the least share of links supposed to follow no rule
 # each explain UNIFORM with the very same punctuation add up to DOMINANT. Then MINOR beyond habit counts too.
 NOVEL, UNIFORM, DOMINANT, MINOR = 0.12, 0.15, 0.65, 0.03
 STRICT = 0.75  # of its logins, those that must be punctuated alike for a common habit to be called a rule
+UNEQUAL = 0.25  # a rule between usernames that changes fewer of them than this is mere reuse
 PAIR_COLUMNS = {"first": int, "second": int, "weight": float, "rule": int, "why": str}
 
 
@@ -91,6 +92,8 @@ def _adopted(found: list[Applied], sure: Positions, explained: Positions) -> lis
     shares, uniform = (links / total).round(6), links / total * [rule.uniformity for rule in found]
     # However many people keep their username, that is no rule.
     enforced = found[0].scope.from_names and uniform[uniform >= UNIFORM].sum() >= DOMINANT
+    if not found[0].scope.from_names:
+        novel *= novel >= UNEQUAL * links
     if novel.max() / total < NOVEL and not enforced:
         return []
     kept = (novel >= MINOR * total) | (uniform >= np.maximum(STRICT * shares, NOVEL))
