@@ -42,7 +42,11 @@ def with_rules(
 
 def _examples(pairs: pd.DataFrame, fields: Fields) -> pd.DataFrame:
     """The confirmed pairs, and those that outweigh all their rivals by far."""
-    odds = np.exp2(pairs["weight"].to_numpy().clip(max=45)) / fields.sizes.max() * (pairs["verdict"] != "no").to_numpy()
+    odds = (
+        np.exp2(pairs["weight"].to_numpy().clip(max=45))
+        / fields.sizes.max(initial=1)
+        * (pairs["verdict"] != "no").to_numpy()
+    )
     ends = pairs[["first", "second"]].to_numpy(np.int64).T
     slots = pd.factorize((ends * len(fields.sizes) + fields.lists[ends[::-1]]).ravel())[0]
     rivals = np.bincount(slots, np.tile(odds, 2))[slots].reshape(2, -1).sum(axis=0) - 2 * odds

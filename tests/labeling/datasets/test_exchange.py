@@ -65,7 +65,8 @@ def test_a_damaged_export_is_refused_and_creates_nothing(dataset, mobius, damage
 
 def test_the_tasks_for_other_methods_are_written_beside_the_pairs(dataset, mobius):
     written = json.loads(mobius("dataset", "export", "spring", "--out", "s.csv", "--tasks", "--json").stdout)["files"]
-    assert {file["file"] for file in written} == {"s.csv", "s-left.csv", "s-right.csv", "s-negatives.csv"}
+    tasks = ("left", "right", "negatives", "candidates", "key")
+    assert {file["file"] for file in written} == {"s.csv", *(f"s-{part}.csv" for part in tasks)}
     assert all(len(pd.read_csv(file["file"])) == file["rows"] > 0 for file in written)
 
 

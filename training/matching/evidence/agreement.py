@@ -9,6 +9,7 @@ from training.matching.evidence import alignment
 from training.matching.evidence.alignment import COLUMNS
 
 Floats = NDArray[np.float64]
+RARE_BITS = 16
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,14 @@ class Comparison:
     @property
     def clash(self) -> NDArray[np.bool_]:
         """Whether they read as two people, with different given names."""
-        return np.asarray(self.two_people & (self._found("first_word")[0] == alignment.MISSING).all(axis=0))
+        missing_name, first_word = self._found("missing_name", "first_word")
+        return np.asarray(self.two_people & ((missing_name > 0.5) & (first_word == alignment.MISSING)).all(axis=0))
 
     @property
     def two_people(self) -> NDArray[np.bool_]:
-        """Whether both are full names, each with a given name or surname that the other lacks."""
-        missing_name, words = self._found("missing_name", "words")
-        return np.asarray(((missing_name > 0.5) & (words > 1)).all(axis=0))
+        """Whether both are full names, each with a given name, surname or rare word that the other lacks."""
+        missing_name, missing_bits, words = self._found("missing_name", "missing_bits", "words")
+        return np.asarray((((missing_name > 0.5) | (missing_bits > RARE_BITS)) & (words > 1)).all(axis=0))
 
     @property
     def spelled(self) -> NDArray[np.bool_]:

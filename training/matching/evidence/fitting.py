@@ -28,7 +28,7 @@ from training.synthetic.member_lists import member_rows
 log = logging.getLogger(__name__)
 Examples = tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.float64]]
 BASE_RATE_BITS = 13
-COMMUNITIES, WIDTHS, EPOCHS = 40, (48, 16), 12
+COMMUNITIES, WIDTHS, EPOCHS = 56, (48, 16), 24
 KINDS: tuple[Kind | None, ...] = ("people", "people", None, "people", "officials")
 U, N, E = FIELDS
 LAYOUTS = [([U, N], [U, N])] * 3 + [([N], [U])] * 2 + [([U, N], [U]), ([N], [N]), ([N], [U, N]), ([N, E], [N, E])]
