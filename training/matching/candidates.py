@@ -1,6 +1,7 @@
 """What `match` and `resolve` share: from records to weighed pairs of members, and from links to the result."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,8 +81,10 @@ def candidates(
     fields = without_unrelated_names(read_fields(records, sort_lists=not across))
     verdicts = _verdicts(fields, known)
     log.info("Blocking %s members", f"{len(fields.lists):,}")
-    one, other = similar_entries(fields, across, workers)
-    evidence, least = Evidence.of(model, fields, across), least_weight(fields.sizes.max())
+    with ThreadPoolExecutor(1) as pool:  # each has steps that keep only one core busy
+        preparing = pool.submit(Evidence.of, model, fields, across)
+        one, other = similar_entries(fields, across, workers)
+    evidence, least = preparing.result(), least_weight(fields.sizes.max())
     if evidence.names is not None:  # the one pair of values that blocking found rules most pairs of members out
         likeness = evidence.value_weights(fields.value[one], fields.value[other], workers)
         promising = _promising(fields, fields.member[one], fields.member[other], likeness - least)
@@ -102,7 +105,7 @@ def candidates(
 
 def _promising(fields: Fields, first: Numbers, second: Numbers, bits: NDArray[np.float64]) -> NDArray[np.bool_]:
     """By their `bits` above the least weight. A faint pair is no rival to a far better one in the same list."""
-    rows = np.flatnonzero(bits > -1)
+    rows = np.flatnonzero(bits > 0.5)
     ends = np.stack([first[rows], second[rows]]).astype(np.int64)
     slots, best = (
         ends * len(fields.sizes) + fields.lists[ends[::-1]],

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 Persons = NDArray[np.int32]  # for each member, one member of its person
 THRESHOLDS = (0.99, 0.9, LIKELY)
 MOST_ROUNDS, MOST_LISTS = 40, 200
+DUPLICATE_BITS = 5  # above the least weight: below it, a link that would make a duplicate is not weighed again
 ALLY_BITS = 6  # above the least weight: from there, links around one person may be allies rather than rivals
 
 
@@ -115,7 +116,10 @@ def _between_persons(
     """One link for each two persons, which is weighed again if either has `changed`."""
     one, other = _ends(links, persons)
     stale = changed[one] | changed[other]
-    again = links[stale & (one != other)]
+    again, least = links[stale & (one != other)], least_weight(found.fields.sizes.max())
+    again = again[
+        (again["weight"] > least + DUPLICATE_BITS) | again["offered"] | (_shared_list(found, again, persons) < 0)
+    ]
     again = again.iloc[np.lexsort([-again["weight"], again["verdict"] != "unsure"])]
     keys = pd.Series(pair_keys(*_ends(again, persons)), again.index)
     again = again.assign(**again[["equal", "offered"]].groupby(keys).transform("any"))[~keys.duplicated()]
@@ -124,11 +128,10 @@ def _between_persons(
         involved[np.concatenate(_ends(again, persons))] = True
         evidence = found.evidence.regrouped(found.fields.only(involved[persons[found.fields.member]]), persons)
         weights = evidence.weights(*_ends(again, persons), workers)
-        again["shift"] = again["shift"].clip(
-            lower=0
-        )  # what verdicts taught of doubtful members need not hold of persons
+        # What verdicts taught against two doubtful members need not hold of their persons.
+        again["shift"] = again["shift"].clip(lower=0)
         again["weight"] = np.where(again["rule"] >= 0, np.maximum(again["weight"], weights), weights)
-    again = again[(again["weight"] > least_weight(found.fields.sizes.max())) | again["offered"]]
+    again = again[(again["weight"] > least) | again["offered"]]
     return pd.concat([links[~stale], again])
 
 

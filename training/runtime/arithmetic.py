@@ -4,6 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import void
 from numba.extending import intrinsic
 
 from training.runtime.compiled import inline
@@ -13,6 +15,20 @@ from training.runtime.compiled import inline
 def ones(_: Any, mask: Any) -> Any:
     """The number of bits that are set."""
     return mask(mask), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, item: Any) -> Any:
+    """Start fetching an item of a contiguous array, counted as if it were flat, into the processor's cache."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        pointer = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+        builder.call(function, [builder.bitcast(pointer, byte), flag(0), flag(3), flag(1)])
+
+    return void(array, item), generate
 
 
 @inline

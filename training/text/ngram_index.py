@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.runtime.arithmetic import ones
+from training.runtime.arithmetic import ones, prefetch
 from training.runtime.compiled import inline, kernel, signed
 from training.runtime.workers import Workers, spans, threads
 from training.text.letters import FIRST_DIGIT, LONGEST, START, Letters, NameSets
@@ -176,6 +176,9 @@ def _read(
     """Add each key's rarity to the scores of its holders, rarest first. Lists them in `touched`, and counts them."""
     bag = keys[0]
     for k in range(count):
+        prefetch(index.starts, keys[k])
+    for k in range(count):
+        prefetch(index.entries, index.starts[keys[k]])
         keys[k] |= (index.starts[keys[k] + 1] - index.starts[keys[k]]) << 32
     for k in range(count):
         _insert(keys, k, keys[k])
@@ -238,6 +241,8 @@ def _search(
             _finalists(scores, touched, seen, own[query], tally, ranks),
             _sketch(letters, names[query]),
         )
+        for k in range(count):
+            prefetch(index.sketches, 2 * (ranks[k] & 0xFFFFFFFF))
         for k in range(count):
             entry = np.uint32(ranks[k])
             score = (ranks[k] >> 32) + _likeness(pairs, used, index.sketches[entry, 0], index.sketches[entry, 1])

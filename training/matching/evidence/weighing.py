@@ -198,6 +198,13 @@ def _value_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Floats
 
 def _member_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers]) -> Floats:
     holders = shared(evidence.addresses, *pairs, evidence.address_holders)
+    weights, rest = np.full(len(holders), ADDRESS_BITS + 8), holders != 1  # an address of their own settles it
+    if rest.any():
+        weights[rest] = _compared_weights(evidence, (pairs[0][rest], pairs[1][rest]), holders[rest])
+    return weights
+
+
+def _compared_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers], holders: Floats) -> Floats:
     compared, names = evidence.compare(*pairs, roughly=holders > 0), evidence.names
     weights = np.nan_to_num(compared.handles, nan=UNRELATED)
     if names is not None:

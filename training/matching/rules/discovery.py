@@ -12,6 +12,7 @@ from training.matching.rules.rule_grammar import SAME_USERNAME, seeds
 from training.matching.rules.rule_pairs import Applied, applied, pair_codes
 from training.matching.rules.rule_scopes import Scope, scopes
 from training.matching.rules.rule_search import Search
+from training.runtime.workers import threads
 
 SAMPLE, LARGEST_SAMPLE, MOST_CONFIRMED = 600, 20_000, 100
 SURE_RECALL = 0.5  # of the true links that follow no rule, those that the model is sure of
@@ -61,7 +62,8 @@ def find_rules(values: pd.DataFrame, lists: Positions, examples: pd.DataFrame) -
     lists = np.asarray(lists, np.intp)
     sure = examples["first"].to_numpy(np.intp), examples["second"].to_numpy(np.intp)
     confirmed = examples.loc[examples["confirmed"].to_numpy(bool), ["first", "second"]].to_numpy(np.intp)
-    found = [rule for scope in scopes(values, lists) for rule in _found(scope, lists, sure, confirmed)]
+    searched = threads(lambda _, scope: _found(scope, lists, sure, confirmed), None, scopes(values, lists))
+    found = [rule for some in searched for rule in some]
     found.sort(key=lambda rule: (-round(rule.pairs["links"].sum(), 6), rule.words))
     tables, sentences, shares, explained = [], list[str](), dict[Scope, float](), np.empty(0, np.int64)
     for scope in dict.fromkeys(rule.scope for rule in found):

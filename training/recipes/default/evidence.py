@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from training.recipes.default.comparing import name_features, pair_features
 from training.recipes.default.comparing.comparison import Room, compared, room
 from training.recipes.default.comparing.descriptions import Profiles
+from training.runtime.arithmetic import prefetch
 from training.runtime.compiled import bare_kernel, inline, signed, writer
 from training.text.letters import NameSets
 
@@ -63,7 +64,16 @@ def evidence(profiles: Profiles, sets: NameSets, first: NDArray[np.int32], secon
 
 @bare_kernel
 def _compare(profiles: Profiles, memory: Room, out: Evidence) -> None:
+    letters, width, last = profiles.letters, profiles.values.shape[1], len(out.first) - 1
     for row in range(len(out.first)):
+        for names in (out.first, out.second):  # in long lists, most of the time would go on waiting for memory
+            later, soon = signed(names[min(row + 4, last)]), signed(names[min(row + 2, last)])
+            prefetch(letters.starts, later)
+            prefetch(letters.breaks, later)
+            prefetch(letters.digits, later)
+            prefetch(letters.symbols, letters.starts[soon])
+            for item in range(letters.starts[soon] * width, letters.starts[soon + 1] * width + 15, 16):
+                prefetch(profiles.values, item)
         pair, features = compared(profiles, signed(out.first[row]), signed(out.second[row]), memory), out.features[row]
         _write_name(features, 0, pair.shorter, pair.longer)
         _write_name(features, _LONGER, pair.longer, pair.shorter)
