@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from db.errors import MobiusError
 
 PLAUSIBLE = 0.03  # the least probability worth a person's glance
-LIKELY = 0.7  # the least at which a link is accepted, however sure the others are
+LIKELY = 0.8  # the least at which a link is accepted, however sure the others are
 
 
 def check_precision(precision: float) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from training.matching.blocking import equal_pairs
 from training.matching.fields import Fields
-from training.matching.records import NAME
+from training.matching.records import ALIAS, NAME
 from training.text.personal_names import latin
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def without_unrelated_names(fields: Fields) -> Fields:
         log.warning(
             "The names in %d of the lists fit nothing else about their members, and were not used.", len(unrelated)
         )
-    return fields.only(~(named & np.isin(lists, unrelated))) if unrelated else fields
+    return fields.only(~((named | (fields.field == ALIAS)) & np.isin(lists, unrelated))) if unrelated else fields
 
 
 def _recurs(names: list[str], *others: list[str]) -> bool:
