@@ -7,7 +7,7 @@ from training.matching.fields import Fields, Numbers
 from training.runtime.compiled import kernel
 from training.runtime.workers import Workers
 from training.text.letters import Letters, NameSets
-from training.text.ngram_index import neighbours, shortlist
+from training.text.ngram_index import neighbours, similar_sets
 
 NEAREST = 16  # for each member, shared among its values
 FEWEST_NEAREST = 6
@@ -23,7 +23,7 @@ def similar_entries(fields: Fields, across: bool, workers: Workers) -> tuple[Num
     if across:
         split = int(np.count_nonzero(fields.lists[member] == 0))
         left, right = (NameSets(np.arange(len(side) + 1), side) for side in np.split(value, [split]))
-        first, second = shortlist(fields.letters, left, right, size, workers)
+        first, second = similar_sets(fields.letters, left, right, size, workers)
         second = second + split
     else:
         first, second = neighbours(fields.letters, value, member, fields.lists[member], size, workers)

@@ -64,7 +64,8 @@ class Candidates:
                 "first": labels[first],
                 "second": labels[second],
                 **{name: words[name] for name in ("first_value", "second_value")},
-                **{name: links[name].to_numpy() for name in ("weight", "probability")},
+                "weight": links["weight"].to_numpy().round(6),
+                "probability": links["probability"].to_numpy(),
                 "decision": links["decision"].astype("str").array,
                 **{name: words[name] for name in ("why", "pattern")},
             }

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from training.matching.records import ALIAS, EMAIL, FIELDS, NAME, USERNAME, Records
 from training.text.letters import Letters, NameSets, spell
 from training.text.personal_names import bracketed, clean_names
-from training.text.values import read_values
+from training.text.value_columns import read_values
 
 log = logging.getLogger(__name__)
 Numbers = NDArray[np.int32]

@@ -14,7 +14,7 @@ from training.recipes.model import Model, check_prior, probability
 from training.runtime.workers import Workers, spans, threads
 from training.scoring.typed_pairs import TypedPairs
 from training.text.pair_columns import COLUMNS, check_columns, numbered_pairs, pairs_of
-from training.text.values import unusual, value_table
+from training.text.value_columns import unusual, value_table
 
 log = logging.getLogger(__name__)
 CHUNK = 16_384

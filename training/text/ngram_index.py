@@ -46,7 +46,7 @@ class Queries(NamedTuple):
             yield Queries(self.names[start:stop], self.askers[start:stop], self.own[start:stop])
 
 
-def shortlist(
+def similar_sets(
     letters: Letters, left: NameSets, right: NameSets, size: int, workers: Workers = threads
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Sorted pairs of a left and a right set, in which either is among the `size` most like the other."""

@@ -10,7 +10,7 @@ from mobius import MobiusError
 from mobius.lists.members.contents import Contents, contents_of
 from mobius.lists.members.headings import Heading, Standing, read_heading
 from mobius.tables.header import column_key, listed
-from training.text.values import read_values
+from training.text.value_columns import read_values
 
 FIELDS = ("username", "name", "email")
 _SIGNED = re.compile(r"[^<@]+<.*@")

@@ -57,9 +57,9 @@ def rivals_of(links: pd.DataFrame, is_open: pd.Series, many_to_one: bool = False
         offer = {"member": asked[end], "list": partner["list"], "label": label, "chance": asked["probability"]}
         offers.append(pd.DataFrame(offer).assign(row=rows))
     table = pd.concat(offers).sort_values("chance", ascending=False, kind="stable")
-    table = table.assign(contest=table["member"].to_numpy() * len(table) + table["list"].factorize()[0])
-    best = table.groupby("contest").head(MOST_RIVALS + 1)
-    pairs = best.merge(table[["contest", "row"]], on="contest", suffixes=("_of_rival", ""))
+    table = table.assign(slot=table["member"].to_numpy() * len(table) + table["list"].factorize()[0])
+    best = table.groupby("slot").head(MOST_RIVALS + 1)
+    pairs = best.merge(table[["slot", "row"]], on="slot", suffixes=("_of_rival", ""))
     pairs = pairs[pairs["row"] != pairs["row_of_rival"]].groupby("row").head(MOST_RIVALS)
     return joined(pairs["label"], pairs["row"].to_numpy(), len(links), "; ").set_axis(links.index)
 

@@ -9,7 +9,7 @@ from mobius import MobiusError
 from mobius.lists.members.contents import text_of
 from mobius.lists.members.roles import FIELDS
 from mobius.lists.results.link_rows import ENDS, FINDINGS, SIDES, bands, in_question_order, with_ends
-from mobius.lists.results.numbering import Numbering, numbering_of
+from mobius.lists.results.member_numbers import Numbering, numbering_of
 from mobius.lists.results.verdicts import CHOICES, NO, REVIEW, YES, understood_verdicts
 from mobius.tables import Sheet, read_sheets, read_table, write_sheets
 

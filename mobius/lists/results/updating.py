@@ -10,8 +10,8 @@ from mobius.lists.members.roles import FIELDS
 from mobius.lists.results import people
 from mobius.lists.results.grouping import Groups, regrouped
 from mobius.lists.results.link_rows import ENDS, account_of, in_question_order, rivals_of, side_by_side
+from mobius.lists.results.member_numbers import Numbering, numbering_of
 from mobius.lists.results.notes import link_notes, pair_positions, people_notes, with_notes
-from mobius.lists.results.numbering import Numbering, numbering_of
 from mobius.lists.results.person_ids import person_ids
 from mobius.lists.results.recognition import positions
 from mobius.lists.results.result_files import LINK_COLUMNS, Result

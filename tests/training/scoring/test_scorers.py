@@ -11,7 +11,7 @@ from training.matching import Records, match
 from training.scoring.scorers import list_scorer
 from training.synthetic import people
 from training.text.letters import NameSets
-from training.text.values import read_values
+from training.text.value_columns import read_values
 
 STRANGERS = pd.concat(pd.read_csv(file, dtype=str) for file in sorted(Path(__file__).parent.glob("*strangers.csv")))
 

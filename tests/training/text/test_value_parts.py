@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from training.synthetic import people
 from training.text.parts import Value, parts_of
-from training.text.values import read_values, unusual
+from training.text.value_columns import read_values, unusual
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def name_words(names: "pd.Series[str]", count: int, arrays: Arrays) -> Words:
     each = np.arange(len(texts), dtype=np.int32)
     features = default.features(arrays, Pairs(texts, each, np.arange(len(texts) + 1), each))
     column = {name: features[:, k] for k, name in enumerate(default.feature_names())}
-    unseen = 0.4 * len(names) + 500
+    unseen = max(0.4 * len(names) + 500, 3_000 - len(names))  # a short list says little of what is common
     chance = (np.bincount(numbers) - 1 + unseen * 2.0 ** -column["closest_shorter_bits"].clip(0, 26)) / (
         len(names) + unseen
     )

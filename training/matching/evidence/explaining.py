@@ -102,6 +102,7 @@ def _name_levels(names: NameSets, values: int, compared: Comparison, first: Numb
     complete = (found[:, :, MISSING] == 0) & (found[:, :, CLIPPED] == 0)
     given, family = (found[:, :, word].min(axis=0) for word in (alignment.FIRST_WORD, alignment.LAST_WORD))
     full, agree = (found[:, :, alignment.WORDS] > 1).all(axis=0), present & (compared.names > 0)
+    as_long = complete.all(axis=0) | (found[0, :, alignment.WORDS] == found[1, :, alignment.WORDS])
     return [
         (shared(names, first, second, np.ones(values, np.int8)) > 0, "name=same", "the same name"),
         (agree & whole.all(axis=0), "name=same", "the same name, written another way"),
@@ -110,7 +111,7 @@ def _name_levels(names: NameSets, values: int, compared: Comparison, first: Numb
             "name=initials",
             "the names agree as far as initials show",
         ),
-        (agree & complete.all(axis=0), "name=variant", "the names agree but for a short form or spelling"),
+        (agree & complete.any(axis=0) & as_long, "name=variant", "the names agree but for a short form or spelling"),
         (agree & complete.any(axis=0), "name=part", "one name is part of the other"),
         (agree & full & (given >= NEAR) & (family >= NEAR), "name=variant", "the given name and surname agree"),
         (

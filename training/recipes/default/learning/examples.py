@@ -19,7 +19,7 @@ from training.recipes.default.comparing.descriptions import Profiles, profiles
 from training.recipes.default.comparing.population import Population, ngrams, population, table
 from training.recipes.default.evidence import NAMES, evidence
 from training.text.letters import Letters, NameSets, spell
-from training.text.ngram_index import shortlist
+from training.text.ngram_index import similar_sets
 
 HARD_NEGATIVES, RANDOM_NEGATIVES = 10, 1.5  # drawn for each identity
 MOST_HELD_OUT = 20_000
@@ -116,7 +116,7 @@ def _examples(
     false_pairs = lefts.size * rights.size - len(true)
     if len(true) == 0 or false_pairs == 0:
         return
-    hard = np.ravel_multi_index(shortlist(described.letters, lefts, rights, HARD_NEGATIVES), shape)
+    hard = np.ravel_multi_index(similar_sets(described.letters, lefts, rights, HARD_NEGATIVES), shape)
     hard = hard[~np.isin(hard, true)]
     drawn = rng.integers(lefts.size * rights.size, size=int(RANDOM_NEGATIVES * len(true)) + 1)
     easy = drawn[~np.isin(drawn, np.concatenate([true, hard]))]
