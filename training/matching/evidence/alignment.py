@@ -30,7 +30,10 @@ _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "�
 
 class Words(NamedTuple):
     """The words of each value that is a personal name; and for each word its letters, its rarity in bits, how much it
-    reads like a name, and the words that can stand for it, such as nicknames."""
+    reads like a name, and the words that can stand for it, such as nicknames.
+
+    `bits` has two columns: with one name left out of the count, and with two.
+    """
 
     of_value: NameSets
     letters: Letters
@@ -52,9 +55,8 @@ def name_words(names: "pd.Series[str]", count: int, arrays: Arrays) -> Words:
     features = default.features(arrays, Pairs(texts, each, np.arange(len(texts) + 1), each))
     column = {name: features[:, k] for k, name in enumerate(default.feature_names())}
     unseen = max(0.4 * len(names) + 500, 3_000 - len(names))  # a short list says little of what is common
-    chance = (np.bincount(numbers) - 1 + unseen * 2.0 ** -column["closest_shorter_bits"].clip(0, 26)) / (
-        len(names) + unseen
-    )
+    others = (np.bincount(numbers)[:, None] - [1, 2]).clip(0)
+    chance = (others + unseen * 2.0 ** -column["closest_shorter_bits"].clip(0, 26)[:, None]) / (len(names) + unseen)
     nicknames = _sets(np.array([k for k, _ in variants], int), len(texts) + np.arange(len(variants)), len(texts))
     letters = spell([*texts, *(other for _, other in variants)])
     return Words(
@@ -112,6 +114,7 @@ def _align(
     free, edges = (1 << size) - 1, letters.breaks[target] | 1 | 1 << size
     for column in range(len(out)):
         out[column] = 0
+    is_other_name = target != name and words.of_value.starts[target + 1] > words.of_value.starts[target]
     for least in (NEAR, INITIAL):
         for k in range(count):
             if least == INITIAL and levels[k] != MISSING:
@@ -131,7 +134,7 @@ def _align(
                 free, edges = free & ~claimed, edges | (claimed ^ claimed << 1)
     for k in range(count):
         word = words.of_value.names[first + k]
-        out[levels[k]] += words.bits[word]
+        out[levels[k]] += words.bits[word, int(is_other_name and levels[k] == WHOLE)]
         if levels[k] == MISSING and words.letters.starts[word + 1] - words.letters.starts[word] > 3:
             out[MISSING_NAME] = max(out[MISSING_NAME], words.name_share[word])
     if count:
