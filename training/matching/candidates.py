@@ -126,7 +126,7 @@ def _verdicts(fields: Fields, known: pd.DataFrame | None) -> "pd.Series[str]":
     first, second = (number[known[end].to_numpy(np.int64)] for end in ("first", "second"))
     verdicts = pd.Series(known["verdict"].array, pair_keys(first, second), "str")[first != second]
     verdicts = verdicts.iloc[np.argsort(pd.Index(["no", "yes", "unsure", "key", "kept"]).get_indexer(verdicts))]
-    return verdicts.groupby(level=0).first()
+    return pd.Series(verdicts.groupby(level=0).first(), dtype="str")
 
 
 def _equal(fields: Fields, across: bool) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
