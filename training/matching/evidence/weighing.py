@@ -214,16 +214,20 @@ def _compared_weights(evidence: Evidence, pairs: tuple[Numbers, Numbers], holder
         # The combiner reads names in Latin letters, and knows nothing of how many members bear one. So a name in
         # another script adds no more than it weighs in that script, and one that a crowd bears no more than a crowd's.
         bearers = shared(names.sets, *pairs, names.holders)
-        native = np.all([_any(names.sets.chosen(side), names.native) for side in pairs], axis=0)
+        scripts = [_any(names.sets.chosen(side), names.native) for side in pairs]
+        native = scripts[0] & scripts[1]
         most = np.where(native, compared.names, np.inf)
         most = np.where(bearers >= CROWD, np.minimum(most, np.log2(evidence.longest / bearers.clip(1)) - 2), most)
         otherwise = np.nan_to_num(
             np.where(native, np.fmax(compared.handles, np.fmax(*compared.crossed)), compared.handles)
         )
         weights = np.minimum(weights, np.maximum(most + np.maximum(otherwise, 0), otherwise - 3))
-        # Relatives and namesakes stay in doubt, unless their handles say more than their names do.
+        # Relatives and namesakes stay in doubt, unless their handles say more than their names do. Across scripts,
+        # words differ by transliteration alone.
         doubt = np.fmax(np.log2(evidence.longest) - DOUBT_BITS, compared.handles)
-        weights = np.where(compared.two_people & ~compared.spelled, np.minimum(weights, doubt), weights)
+        weights = np.where(
+            compared.two_people & ~compared.spelled & (scripts[0] == scripts[1]), np.minimum(weights, doubt), weights
+        )
     if len(evidence.addresses.names):
         weights = np.where(holders > 0, np.maximum(weights, ADDRESS_BITS + np.clip(weights, -8, 40) / 4), weights)
         # Two names at an address that a list holds twice may be a household, so the pair is left in doubt.
