@@ -9,7 +9,6 @@ import logging
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import DisjointSet
 
 from db.errors import MobiusError
 from training.matching.blocking import equal_pairs, pair_keys
@@ -80,10 +79,13 @@ def resolve(
 
 def _settled(pairs: pd.DataFrame, count: int) -> Persons:
     """The persons that verdicts make. No link joins two members whom a `no` keeps apart."""
-    groups, apart = DisjointSet(), dict[int, list[int]]()
     given = pairs.loc[pairs["verdict"].isin(["no", *SETTLING]), ["first", "second", "verdict"]]
-    for member in np.unique(given[["first", "second"]]).tolist():
-        groups.add(member)
+    persons = np.arange(count, dtype=np.int32)
+    if given.empty:
+        return persons
+    from scipy.cluster.hierarchy import DisjointSet  # a third of a second, which most runs can spare
+
+    groups, apart = DisjointSet(np.unique(given[["first", "second"]]).tolist()), dict[int, list[int]]()
     for verdict in ("no", *SETTLING):
         for first, second in given.loc[given["verdict"] == verdict, ["first", "second"]].to_numpy().tolist():
             one, other = groups[first], groups[second]
@@ -92,7 +94,6 @@ def _settled(pairs: pd.DataFrame, count: int) -> Persons:
                 apart.setdefault(other, []).append(one)
             elif all(groups[member] != other for member in apart.get(one, ())) and groups.merge(one, other):
                 apart[groups[one]] = apart.pop(one, []) + apart.pop(other, [])
-    persons = np.arange(count, dtype=np.int32)
     persons[list(groups)] = [groups[member] for member in groups]
     return persons
 
