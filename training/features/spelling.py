@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from db.errors import MobiusError
 from training.text.pairs import MAX_LENGTH
+from training.text.strings import Strings
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
 NO_LETTER = len(LETTERS)
@@ -34,16 +35,16 @@ class Spelling(NamedTuple):
 
 def spell(names: Sequence[str]) -> Spelling:
     """The arrays for these names. `latin` holds ASCII codes; `letters` holds 0 to 25, or NO_LETTER."""
-    text, starts = "".join(names), _starts(names)
-    if np.diff(starts).max(initial=0) > MAX_LENGTH:  # the kernels count in bytes, and check no bounds
+    names = Strings.of(names)
+    if (lengths := names.lengths()).max(initial=0) > MAX_LENGTH:  # the kernels count in bytes, and check no bounds
         raise MobiusError(f"A username has more than {MAX_LENGTH} characters. Shorten or remove it.")
-    if text.isascii():  # a vector register then holds four times as many characters
-        latin = np.frombuffer(text.encode("ascii"), np.uint8)
-        return Spelling(latin, starts, latin, letter_numbers(latin), starts)
-    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    names = [name if name.isascii() else transliteration(name)[:MAX_LENGTH] for name in names]
-    latin = np.frombuffer("".join(names).encode("ascii"), np.uint8)
-    return Spelling(points, starts, latin, letter_numbers(latin), _starts(names))
+    text, offsets = names.in_ascii(lambda name: transliteration(name)[:MAX_LENGTH]).joined()
+    latin, latin_starts = np.frombuffer(text, np.uint8), offsets.astype(np.uint32)
+    if names.ascii.all():  # a vector register then holds four times as many characters
+        return Spelling(latin, latin_starts, latin, letter_numbers(latin), latin_starts)
+    written = names.joined()[0].decode(errors="surrogatepass").encode("utf-32-le", "surrogatepass")
+    starts = np.concatenate([[0], np.cumsum(lengths)]).astype(np.uint32)
+    return Spelling(np.frombuffer(written, np.uint32), starts, latin, letter_numbers(latin), latin_starts)
 
 
 def transliteration(text: str) -> str:
@@ -59,9 +60,3 @@ def letter_numbers(latin: Bytes) -> Bytes:
 @lru_cache(maxsize=1 << 16)
 def _in_ascii(character: str) -> str:
     return "" if unicodedata.category(character) == "So" else anyascii(character).lower()
-
-
-def _starts(names: Sequence[str]) -> Starts:
-    starts = np.zeros(len(names) + 1, np.uint32)
-    np.cumsum(np.fromiter(map(len, names), np.uint32, len(names)), out=starts[1:])
-    return starts

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from training.matching.records import ALIAS, EMAIL, FIELDS, NAME, USERNAME, Records
 from training.text.letters import Letters, NameSets, spell
 from training.text.personal_names import bracketed, clean_names
+from training.text.strings import Strings
 from training.text.value_columns import read_values
 
 log = logging.getLogger(__name__)
@@ -38,12 +39,14 @@ class Fields:
     @cached_property
     def letters(self) -> Letters:
         """The letters of each value's name."""
-        return spell(self.values["name"].tolist())
+        return spell(Strings.from_arrow(self.values["name"].array))
 
     @cached_property
     def sizes(self) -> NDArray[np.int64]:
         """The number of members of each list that have a usable value."""
-        return np.bincount(self.lists[np.unique(self.member)], minlength=self.lists.max(initial=0) + 1)
+        return np.bincount(
+            self.lists[self.member[np.diff(self.member, prepend=-1) != 0]], minlength=self.lists.max(initial=0) + 1
+        )
 
     def only(self, kept: NDArray[np.bool_]) -> "Fields":
         """With only some of the entries."""

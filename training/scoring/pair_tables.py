@@ -17,7 +17,7 @@ from training.text.pair_columns import COLUMNS, check_columns, numbered_pairs, p
 from training.text.value_columns import unusual, value_table
 
 log = logging.getLogger(__name__)
-CHUNK = 16_384
+CHUNK = 65_536
 
 
 def weigh(model: Model, pairs: pd.DataFrame, workers: Workers = threads) -> NDArray[np.float64]:

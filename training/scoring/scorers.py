@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from training.scoring.typed_pairs import ByCandidate
 from training.scoring.value_scorer import PATTERN, UNCHOSEN, Scorer, ValueScorer, traits_of
 from training.text.letters import NameSets
 from training.text.scripts import NameCounts
+from training.text.strings import Strings
 
 FEWEST_WITNESSES, AGREEING_BITS = 5, 6
 
@@ -29,7 +29,7 @@ def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: ND
     """
     numbers, distinct = values["name"].factorize()
     name_of, holders = numbers.astype(np.int32), members.numbers()
-    names = cast(list[str], distinct.tolist())
+    names = Strings.from_arrow(distinct.array)
     by_name: Scorer = ByCandidate(model, names)
     if model.recipe == "default":
         named = members if len(names) == len(values) else NameSets.of(holders, name_of[members.names])
@@ -39,9 +39,9 @@ def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: ND
     traits[numbered.index] |= PATTERN
     native = values["native"].to_numpy()[members.names]
     held = np.unique(holders[native].astype(np.int64) << 32 | name_of[members.names[native]]).astype(np.int32)
-    counts = NameCounts.of((names[k] for k in held.tolist()), members.size)
+    counts = NameCounts.of(names.take(held), members.size)
     context = Context(listed=True, level=math.log2(max(sizes.max(initial=0), 8)), counts=counts)
-    texts = names if values["text"].equals(values["name"]) else values["text"].tolist()
+    texts = names if values["text"].equals(values["name"]) else Strings.from_arrow(values["text"].array)
     scorer = ValueScorer(by_name, texts, traits, names, name_of, context)
 
     entries = np.flatnonzero(traits[members.names] & PATTERN)

@@ -13,6 +13,7 @@ from training.scoring.value_scorer import Numbers, ValueScorer, Weights, traits_
 from training.text.letters import NameSets
 from training.text.pairs import Pairs, check_pairs
 from training.text.parts import Value, parts_of
+from training.text.strings import Strings
 
 if TYPE_CHECKING:
     from training.text.pairs import RowNames
@@ -23,7 +24,7 @@ class ByCandidate:
     """Weighs sets of names with any recipe: the second set is the priors, and the first's best name the candidate."""
 
     model: Model
-    names: Sequence[str]
+    names: Strings
 
     def weights(self, sets: NameSets, first: Numbers, second: Numbers) -> Weights:
         """Each pair's log2 likelihood ratio."""
@@ -55,14 +56,16 @@ class TypedPairs:
 
         An unusable value stands as it was typed. Errors call a pair by `noun` and its entry in `rows`.
         """
-        traits, texts, names = np.zeros(len(typed.names), np.uint16), list(typed.names), list(typed.names)
-        traits[unusual] = traits_of(parts)
-        for k, text, name in zip(unusual.tolist(), parts["text"].tolist(), parts["name"].tolist(), strict=True):
-            texts[k], names[k] = text or texts[k], name or names[k]
-        name_of, numbers = np.arange(len(names), dtype=np.int32), dict[str, int]()
-        if changed := {names[k] for k in unusual.tolist() if names[k] != typed.names[k]}:  # equal names need one number
-            sharing = [k for k, name in enumerate(names) if name in changed]
-            name_of[sharing] = [numbers.setdefault(names[k], k) for k in sharing]
+        traits, name_of = np.zeros(len(typed.names), np.uint16), np.arange(len(typed.names), dtype=np.int32)
+        traits[unusual], as_typed = traits_of(parts), np.array(list(typed.names.take(unusual)), object)
+        respelled, renamed = ((parts[field] != as_typed) & (parts[field] != "") for field in ("text", "name"))
+        texts = typed.names.replaced(unusual[respelled], parts["text"][respelled])
+        names = typed.names.replaced(unusual[renamed], parts["name"][renamed])
+        if renamed.any():  # equal names need one number where they meet
+            compared, numbers = typed.comparisons(), dict[str, int]()
+            meeting = np.isin(typed.candidates, compared[0, np.isin(compared, unusual[renamed]).any(axis=0)])
+            sharing = np.unique(compared[:, np.repeat(meeting, np.diff(typed.starts))])
+            name_of[sharing] = list(map(numbers.setdefault, names.take(sharing), sharing.tolist()))
         named = Pairs(names, name_of[typed.candidates], typed.starts, name_of[typed.priors])
         check_pairs(named, noun, rows)
         return cls(replace(typed, names=texts), named, name_of, traits)

@@ -1,6 +1,6 @@
 """Weighing sets of values: a model weighs their names, and the findings on their other parts bound that weight."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -15,6 +15,7 @@ from training.scoring.findings.value_rules import Context, Finding, Likeness, fi
 from training.text.letters import NameSets
 from training.text.pairs import Pairs
 from training.text.parts import Value, behind_prefix, parts_of
+from training.text.strings import Strings
 
 Numbers = NDArray[np.int32]
 Weights = NDArray[np.float64]
@@ -52,9 +53,9 @@ class ValueScorer:
     """Value `k` is `texts[k]`. Its name is `names[name_of[k]]`, and `by_name` weighs sets of those names."""
 
     by_name: Scorer
-    texts: Sequence[str]
+    texts: Strings
     traits: NDArray[np.uint16]
-    names: Sequence[str]
+    names: Strings
     name_of: Numbers
     context: Context
 
@@ -140,9 +141,9 @@ class ValueScorer:
 
     def _contradict(self, a: Numbers, b: Numbers) -> NDArray[np.bool_]:
         """Whether each name has something that the other lacks. Most true links only shorten or extend a name."""
-        names, others = ([self.names[k] for k in self.name_of[side].tolist()] for side in (a, b))
-        shorter = np.minimum(*(np.fromiter(map(len, side), int, len(side)) for side in (names, others)))
-        return np.asarray(cpdist(names, others, scorer=LCSseq.similarity).ravel() < shorter)
+        names, others = self.names.take(self.name_of[a]), self.names.take(self.name_of[b])
+        common = cpdist(list(names), list(others), scorer=LCSseq.similarity).ravel()
+        return np.asarray(common < np.minimum(names.lengths(), others.lengths()))
 
     def _value(self, number: int) -> Value:
         """Read again only if its traits do not tell everything."""

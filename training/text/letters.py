@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.runtime.compiled import bare_kernel, signed
+from training.text.strings import Strings
 
 ALPHABET = "?abcdefghijklmnopqrstuvwxyz0123456789^$"
 FIRST_DIGIT, START, END = ALPHABET.index("0"), ALPHABET.index("^"), ALPHABET.index("$")
@@ -70,14 +71,10 @@ class NameSets(NamedTuple):
 
 def spell(names: Sequence[str]) -> Letters:
     """The letters of canonical names. Other scripts are transliterated."""
-    if not (text := "".join(names)).isascii():
-        names = [name if name.isascii() else _transliterated(name) for name in names]
-        text = "".join(names)
-    count = len(names)
-    lengths = np.fromiter(map(len, names), np.int64, count)
-    symbols, starts = np.empty(len(text) + count, np.uint8), np.zeros(count + 1, np.int64)
+    latin, count = Strings.of(names).in_ascii(_transliterated), len(names)
+    symbols, starts = np.empty((latin.stops - latin.starts).sum() + count, np.uint8), np.zeros(count + 1, np.int64)
     letters = Letters(symbols, starts, np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, bool))
-    _spell(np.frombuffer(text.encode(), np.uint8), lengths, _SYMBOL, letters)
+    _spell(np.frombuffer(latin.data, np.uint8), latin.starts, latin.stops, letters)
     return letters._replace(symbols=symbols[: starts[-1]])
 
 
@@ -88,26 +85,23 @@ def _transliterated(name: str) -> str:
 
 
 @bare_kernel
-def _spell(text: NDArray[np.uint8], lengths: NDArray[np.int64], table: NDArray[np.uint8], out: Letters) -> None:
-    read = 0
-    for name in range(len(lengths)):
-        at, size, breaks, digits, separated, spaces = out.starts[name], 0, 0, 0, 0, 0
-        for k in range(read, read + lengths[name]):
-            symbol = table[text[k]]
-            if symbol == 0:
-                separated, spaces = 1, spaces | signed(text[k] == SPACE) << size
-            elif size < LONGEST:
-                out.symbols[at + size] = symbol
-                breaks |= separated << size
-                digits |= signed(symbol >= FIRST_DIGIT) << size
-                size, separated = size + 1, 0
+def _spell(text: NDArray[np.uint8], firsts: NDArray[np.int64], stops: NDArray[np.int64], out: Letters) -> None:
+    symbols, at = out.symbols, 0
+    for name in range(len(firsts)):
+        size = breaks = digits = spaces = 0
+        for k in range(firsts[name], stops[name]):
+            character = text[np.uint64(k)]
+            symbol = symbols[np.uint64(at + size)] = _SYMBOL[character]
+            breaks, spaces = breaks | signed(symbol == 0) << size, spaces | signed(character == SPACE) << size
+            digits |= signed(symbol >= FIRST_DIGIT) << size
+            size += (symbol != 0) & (size < LONGEST)
         standing_in = size == 0
         if standing_in:
-            size = min(lengths[name], LONGEST)
+            size = min(stops[name] - firsts[name], LONGEST)
             for k in range(size):
-                out.symbols[at + k] = 1 + text[read + k] % 26
-        out.symbols[at + size] = END
-        out.starts[name + 1] = at + size + 1
-        out.breaks[name] = (breaks | (digits ^ (digits << 1))) & ((1 << size) - 2) | standing_in
-        out.digits[name], out.spaced[name] = digits, spaces & ((1 << size) - 2) != 0
-        read += lengths[name]
+                symbols[at + k] = 1 + text[firsts[name] + k] % 26
+            breaks = spaces = 0
+        symbols[at + size], inside = END, (1 << size) - 2
+        at = out.starts[name + 1] = at + size + 1
+        out.breaks[name] = (breaks | (digits ^ (digits << 1))) & inside | standing_in
+        out.digits[name], out.spaced[name] = digits & (inside + 1), spaces & inside != 0

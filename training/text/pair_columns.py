@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from db.errors import MobiusError
 from training.text.pairs import SEPARATOR, SPACED_BAR, STAND_IN, Pairs, canonical, check_pairs
+from training.text.strings import Strings
 
 if TYPE_CHECKING:
     from training.text.pairs import RowNames
@@ -43,13 +44,16 @@ def numbered_pairs(frame: pd.DataFrame) -> tuple[Pairs, pa.Array]:
     candidates = _texts(frame["candidate"]).fill_null("")
     barred = pc.match_substring(candidates, SPACED_BAR)
     lists = _lists(frame["priors"], barred)
-    priors = _canonical(pc.list_flatten(lists))
-    present = pc.not_equal(priors, "")
-    counts = np.bincount(pc.list_parent_indices(lists).filter(present).to_numpy(), minlength=len(frame))
-    encoded = pa.concat_arrays([_canonical(_unbarred(candidates, barred)), priors.filter(present)]).dictionary_encode()
-    numbers = encoded.indices.to_numpy(zero_copy_only=False, writable=True)
-    names, starts = encoded.dictionary.to_numpy(zero_copy_only=False).tolist(), np.concatenate([[0], np.cumsum(counts)])
-    return Pairs(names, numbers[: len(frame)], starts, numbers[len(frame) :]), encoded.dictionary
+    texts = _canonical(pa.concat_arrays([_unbarred(candidates, barred), pc.list_flatten(lists)]))
+    encoded = texts.dictionary_encode()
+    names, numbers = (
+        Strings.from_arrow(encoded.dictionary),
+        encoded.indices.to_numpy(writable=True, zero_copy_only=False),
+    )
+    priors = numbers[len(frame) :]
+    present = (names.stops > names.starts)[priors]
+    starts = np.concatenate([[0], np.cumsum(present)])[lists.offsets.to_numpy()]
+    return Pairs(names, numbers[: len(frame)], starts, priors[present]), encoded.dictionary
 
 
 def _unbarred(texts: pa.Array, barred: pa.Array) -> pa.Array:

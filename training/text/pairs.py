@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from db.errors import MobiusError
 from labeling.datasets import SEPARATOR
 from labeling.sites import handles
+from training.text.strings import Strings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +36,7 @@ class Pairs:
     Names are in canonical form and never empty, and every pair has at least one prior.
     """
 
-    names: Sequence[str]
+    names: Strings
     candidates: NDArray[np.int32]
     starts: NDArray[np.int64]
     priors: NDArray[np.int32]
@@ -59,7 +60,8 @@ class Pairs:
             names = map(canonical, known.split(SEPARATOR) if isinstance(known, str) else known)
             others.extend(numbers.setdefault(name, len(numbers)) for name in names if name)
             starts.append(len(others))
-        return cls(list(numbers), np.array(firsts, np.int32), np.array(starts, np.int64), np.array(others, np.int32))
+        arrays = np.array(firsts, np.int32), np.array(starts, np.int64), np.array(others, np.int32)
+        return cls(Strings.of(list(numbers)), *arrays)
 
     def __len__(self) -> int:
         return len(self.candidates)
@@ -72,7 +74,7 @@ class Pairs:
         priors = self.priors[np.repeat(firsts - starts[:-1], counts) + np.arange(starts[-1])]
         used, numbers = np.unique(np.concatenate([self.candidates[rows], priors]), return_inverse=True)
         candidates, priors = np.split(numbers.astype(np.int32), [len(counts)])
-        return Pairs([self.names[k] for k in used.tolist()], candidates, starts, priors)
+        return Pairs(self.names.take(used), candidates, starts, priors)
 
     def chunks(self, size: int) -> Iterator["Pairs"]:
         """The pairs in order, `size` at a time."""
@@ -85,12 +87,12 @@ class Pairs:
     def usernames(self, row: int) -> tuple[str, list[str]]:
         """The candidate and the priors of one pair."""
         priors = self.priors[self.starts[row] : self.starts[row + 1]]
-        return self.names[self.candidates[row]], [self.names[k] for k in priors]
+        return self.names[self.candidates[row]], list(self.names.take(priors))
 
 
 def check_pairs(pairs: Pairs, noun: str, rows: "RowNames") -> None:
     """Refuse the first pair that cannot be scored, calling it by `noun` and its entry in `rows`."""
-    lengths, counts = np.fromiter(map(len, pairs.names), np.int64, len(pairs.names)), np.diff(pairs.starts)
+    lengths, counts = pairs.names.lengths(), np.diff(pairs.starts)
     long_priors = np.searchsorted(pairs.starts, np.flatnonzero(lengths[pairs.priors] > MAX_LENGTH), "right") - 1
     too_long = f"of more than {MAX_LENGTH} characters, which is no username. Shorten or remove it."
     faults = {

@@ -13,6 +13,7 @@ from training.features.catalog import BEHAVIOURS, NAMES
 from training.features.lexicon import installed_lexicon
 from training.features.matrix import CHUNK, feature_matrix, features
 from training.text.pairs import Pairs, canonical
+from training.text.strings import Strings
 
 names = st.one_of(
     st.text("ab", min_size=1, max_size=12),
@@ -140,12 +141,14 @@ def test_kernels_agree_with_the_oracle_on_both_sides_of_what_fits_a_bit_mask():
 
 
 def test_repeated_entries_in_names_count_as_the_same_username():
-    assert_as_oracle(Pairs(["jon", "jon", "jon", "jan"], np.int32([0]), np.int64([0, 3]), np.int32([1, 2, 3])))
+    assert_as_oracle(
+        Pairs(Strings.of(["jon", "jon", "jon", "jan"]), np.int32([0]), np.int64([0, 3]), np.int32([1, 2, 3]))
+    )
 
 
 def test_a_name_past_the_limit_never_reaches_a_kernel():
     with pytest.raises(MobiusError, match="more than 100"):
-        features(installed_lexicon(), Pairs(["a" * 101], np.int32([0]), np.int64([0, 1]), np.int32([0])))
+        features(installed_lexicon(), Pairs(Strings.of(["a" * 101]), np.int32([0]), np.int64([0, 1]), np.int32([0])))
 
 
 def test_values_do_not_depend_on_the_other_pairs():

@@ -36,7 +36,7 @@ class Baselines:
 
     def scores(self, pairs: Pairs) -> dict[str, Floats]:
         """Each baseline's score for every pair."""
-        vectors, names = self.grams.transform(pairs.names), np.array(pairs.names, object)
+        vectors, names = self.grams.transform(pairs.names), np.array(list(pairs.names), object)
         comparisons = pairs.comparisons()
 
         def compare(_: None, span: tuple[int, int]) -> Floats:

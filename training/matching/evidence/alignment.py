@@ -16,6 +16,7 @@ from training.runtime.compiled import inline, kernel
 from training.text.letters import Letters, NameSets, spell
 from training.text.pairs import Pairs
 from training.text.personal_names import latin
+from training.text.strings import Strings
 
 # How well a word was found, worst first.
 MISSING, INITIAL, CLIPPED, NEAR, WHOLE = range(5)
@@ -52,7 +53,7 @@ def name_words(names: "pd.Series[str]", count: int, arrays: Arrays) -> Words:
     texts = [word if word.isascii() else latin(word) or word for word in distinct.tolist()]
     variants = [(k, other) for k, word in enumerate(distinct.tolist()) for other in _variants(word, texts[k])]
     each = np.arange(len(texts), dtype=np.int32)
-    features = default.features(arrays, Pairs(texts, each, np.arange(len(texts) + 1), each))
+    features = default.features(arrays, Pairs(Strings.of(texts), each, np.arange(len(texts) + 1), each))
     column = {name: features[:, k] for k, name in enumerate(default.feature_names())}
     unseen = max(0.4 * len(names) + 500, 3_000 - len(names))  # a short list says little of what is common
     others = (np.bincount(numbers)[:, None] - [1, 2]).clip(0)

@@ -60,8 +60,10 @@ class Scorer:
         """For each pair, the one comparison of names that weighs most by itself."""
         found = []
         for starts, names, others, features in self._parts(sets, first, second):
-            alone = activations(self.layers, features, np.arange(len(names) + 1))[-1][:, 0]
-            best = np.lexsort((-alone, np.repeat(starts[:-1], np.diff(starts))))[starts[:-1]]
+            best = starts[:-1]
+            if len(names) > len(best):
+                alone = activations(self.layers, features, np.arange(len(names) + 1))[-1][:, 0]
+                best = np.lexsort((-alone, np.repeat(best, np.diff(starts))))[best]
             found.append((names[best], others[best], features[best]))
         return Evidence(np.arange(len(first) + 1), *map(np.concatenate, zip(*found, strict=True)))
 

@@ -11,6 +11,7 @@ from training.recipes.model import Model
 from training.scoring.findings.value_rules import Likeness
 from training.text.decoration import FRAMED
 from training.text.pairs import Pairs
+from training.text.strings import Strings
 
 COMMON_BITS = 22  # the surprise of `jsmith`, or of `john.smith`
 
@@ -53,5 +54,5 @@ def _unframed(pairs: Pairs) -> NDArray[np.float64]:
     cores = [(found := FRAMED.fullmatch(name)) and (found[1] or found[2]) for name in pairs.names]
     is_framed, weights = np.array(cores, bool), np.full(len(pairs), np.inf)
     if (both := is_framed[pairs.candidates] & is_framed[pairs.priors]).any():
-        weights[both] = starter().weights(replace(pairs, names=[core or "" for core in cores])[both])
+        weights[both] = starter().weights(replace(pairs, names=Strings.of([core or "" for core in cores]))[both])
     return weights
