@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from training.runtime.dense import dense
+
 FILE = Path(__file__).with_name("combiner.npz")
 
 
@@ -13,8 +15,8 @@ def combined(features: NDArray[np.float32]) -> NDArray[np.float64]:
     """Each row's weight, in bits."""
     *hidden, last = _layers()
     for layer in hidden:
-        features = np.maximum(features @ layer[:-1] + layer[-1], 0)
-    return np.asarray(features @ last[:-1, 0] + last[-1, 0], np.float64).round(3)
+        features = dense(features, layer, rectified=True)
+    return dense(features, last, rectified=False)[:, 0].astype(np.float64).round(3)
 
 
 @cache

@@ -7,7 +7,17 @@ from numpy.typing import NDArray
 
 from training.recipes import Arrays
 from training.recipes.default.comparing import tokens
-from training.recipes.default.comparing.population import KEY, NO_ONE, ORDER, OWNERS, REST, SHORTEST, Population, find
+from training.recipes.default.comparing.population import (
+    KEY,
+    NO_ONE,
+    ORDER,
+    OWNERS,
+    REST,
+    SHORTEST,
+    Population,
+    find,
+    prefetch_ngrams,
+)
 from training.runtime.arithmetic import log2
 from training.runtime.compiled import bare_kernel, inline, signed
 from training.runtime.workers import Workers, one_thread, spans
@@ -24,13 +34,11 @@ NAMES_PER_CHUNK = 16_384
 
 
 class Profiles(NamedTuple):
-    """Names as the comparison reads them."""
+    """Names as the comparison reads them. `token_starts` marks where a token more likely begins than not."""
 
     letters: Letters
     values: NDArray[np.float32]
-    token_starts: NDArray[
-        np.int64
-    ]  # for each name, the mask of the positions where a token more likely begins than not
+    token_starts: NDArray[np.int64]
     population: Population
 
 
@@ -81,11 +89,13 @@ def _describe(
     for name in range(first, stop):
         at = letters.starts[name]
         size = letters.starts[name + 1] - at - 1
-        tokens.read(letters.symbols[at : at + size], letters.breaks[name], lexicon, spelling, reading)
+        symbols = letters.symbols[at : at + size + 1]
+        prefetch_ngrams(out.population.table, symbols)
+        tokens.read(symbols, letters.breaks[name], lexicon, spelling, reading)
         bits = general = starts = given = family = word = 0.0
         last, known, token_starts = signed(START), signed(1), 0
         for i in range(size + 1):
-            symbol, row = signed(letters.symbols[at + i]), np.uint64(at + i)
+            symbol, row = signed(symbols[i]), np.uint64(at + i)
             base = max(min(read[tokens.CHANCES, i], 1.0), LEAST_CHANCE)
             local, known = _refined(out.population.table, contexts, known, last, symbol, base)
             chance, boundary = LOCAL * local + (1 - LOCAL) * base, read[tokens.BOUNDARY, i] if i < size else 1.0

@@ -9,13 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.runtime.arithmetic import log2
+from training.runtime.arithmetic import log2, prefetch
 from training.runtime.compiled import bare_kernel, inline, signed
 from training.runtime.workers import threads
-from training.text.letters import BASE, START, Letters, NameSets
+from training.text.letters import BASE, END, START, Letters, NameSets
 
 SHORTEST, ORDER = 2, 6
+MIX = 0x2545F4914F6CDD1D
 FEWEST_OWNERS = 3
+CACHED_SLOTS = 20_000  # a table up to this size stays in the processor's cache
 
 # A row of a table: the n-gram as a number in base BASE; its owners; those of them who go on with a symbol too rare
 # to keep; those of them who have different names; and those of these who use the n-gram in more than one.
@@ -35,7 +37,10 @@ NO_ONE = Population(np.zeros((2, KEPT + 1), np.uint32), 0, 0)
 
 def ngrams(letters: Letters, owners: NameSets, own: int) -> NDArray[np.uint32]:
     """A row per common n-gram, sorted by order and key. `own` of each n-gram's owners are left uncounted."""
-    rows = np.concatenate(list(threads(_count, (letters, owners), range(SHORTEST, ORDER + 1))))
+    uses = np.empty(np.diff(letters.starts)[owners.names].sum(), np.uint64)
+    uses = uses[: _uses(letters, owners, uses)]
+    uses.sort()
+    rows = np.concatenate(list(threads(_count, (uses, owners.size), range(SHORTEST, ORDER + 1))))
     rows[:, OWNERS] -= own
     return rows
 
@@ -56,10 +61,22 @@ def table(rows: NDArray[np.uint32]) -> NDArray[np.uint32]:
 def find(slots: NDArray[np.uint32], key: int) -> np.uint64:
     """The row of an n-gram. If it is missing, an empty row, which counts no owner."""
     mask = np.uint64(len(slots) - 1)
-    slot = np.uint64(key * 0x2545F4914F6CDD1D >> 32) & mask
+    slot = np.uint64(key * MIX >> 32) & mask
     while (slots[slot, KEY] != key) & (slots[slot, KEY] != 0):
         slot = (slot + np.uint64(1)) & mask
     return slot
+
+
+@inline
+def prefetch_ngrams(slots: NDArray[np.uint32], symbols: NDArray[np.uint8]) -> None:
+    """Start fetching the rows of a name's longer n-grams, each of which would otherwise wait for the one before."""
+    two, three, four, five, six = START, 0, 0, 0, 0
+    for k in range(len(symbols) * (len(slots) > CACHED_SLOTS)):
+        symbol = signed(symbols[k])
+        six, five, four, three = five * BASE + symbol, four * BASE + symbol, three * BASE + symbol, two * BASE + symbol
+        two = (signed(symbols[k - 1]) if k else START) * BASE + symbol
+        for key in (three, four, five, six):
+            prefetch(slots, (key * MIX >> 32 & len(slots) - 1) * slots.shape[1])
 
 
 @inline
@@ -94,13 +111,10 @@ def _fill(slots: NDArray[np.uint32], rows: NDArray[np.uint32]) -> None:
         slots[slot, REST] -= min(slots[slot, REST], rows[row, OWNERS])
 
 
-def _count(shared: tuple[Letters, NameSets], order: int) -> NDArray[np.uint32]:
-    letters, owners = shared
-    uses = np.empty(np.diff(letters.starts)[owners.names].sum(), np.uint64)
-    uses = uses[: _uses(letters, owners, order, uses)]
-    uses.sort()
-    rows = np.zeros((len(uses) // FEWEST_OWNERS + 1, 5), np.uint32)
-    return rows[: _tally(uses, rows)].copy()
+def _count(shared: tuple[NDArray[np.uint64], int], order: int) -> NDArray[np.uint32]:
+    uses, owners = shared
+    rows = np.zeros((len(uses) // FEWEST_OWNERS + 1, KEPT + 1), np.uint32)
+    return rows[: _tally(uses, np.uint64(BASE ** (ORDER - order) << 32), np.zeros(owners, np.int32), rows)].copy()
 
 
 @inline
@@ -113,42 +127,43 @@ def _spelled_alike(letters: Letters, first: int, second: int) -> bool:
 
 
 @bare_kernel
-def _uses(letters: Letters, owners: NameSets, order: int, out: NDArray[np.uint64]) -> int:
-    """Write each use of an n-gram as its key, its owner, and a bit that says whether the owner's names differ."""
-    count, modulus = 0, BASE ** (order - 1)
+def _uses(letters: Letters, owners: NameSets, out: NDArray[np.uint64]) -> int:
+    """For each place in each name, write the ORDER symbols from there on, the owner, and whether its names differ.
+
+    Zeros follow a name's end. Once sorted, the uses of any shorter n-gram lie together too.
+    """
+    count = 0
     for owner in range(len(owners.starts) - 1):
-        first = count
-        names = 0
+        first, names = count, 0
         for entry in range(owners.starts[owner], owners.starts[owner + 1]):
             name, repeated = owners.names[entry], False
             for earlier in range(owners.starts[owner], entry):
                 repeated = repeated or _spelled_alike(letters, name, owners.names[earlier])
             if repeated:
                 continue
-            names += 1
-            key = START
-            for at in range(letters.starts[name], letters.starts[name + 1]):
-                key = key % modulus * BASE + letters.symbols[at]
-                if at - letters.starts[name] + 2 >= order:
-                    out[count] = key << 32 | owner << 1
-                    count += 1
+            start, key, names = letters.starts[name], np.uint64(END * BASE ** (ORDER - 1)), names + 1
+            for at in range(letters.starts[name + 1] - 2, start - 2, -1):
+                symbol = signed(letters.symbols[at]) if at >= start else START
+                key = key // np.uint64(BASE) + np.uint64(symbol * BASE ** (ORDER - 1))
+                out[count] = key << np.uint64(32) | np.uint64(owner << 1)
+                count += 1
         for k in range(first, count):
             out[k] |= np.uint64(names > 1)
     return count
 
 
 @bare_kernel
-def _tally(uses: NDArray[np.uint64], rows: NDArray[np.uint32]) -> int:
-    count, at = 0, 0
+def _tally(uses: NDArray[np.uint64], scale: np.uint64, seen: NDArray[np.int32], rows: NDArray[np.uint32]) -> int:
+    """Dividing a use by `scale` gives its n-gram. `seen` marks who used the present one: at `mark`, or twice above."""
+    count = at = mark = 0
     while at < len(uses):
-        key, owners, varied, kept = uses[at] >> np.uint64(32), 0, 0, 0
-        while at < len(uses) and uses[at] >> np.uint64(32) == key:
-            first = at
-            while at < len(uses) and uses[at] == uses[first]:
-                at += 1
-            differ = signed(uses[first] & np.uint64(1))
-            owners, varied, kept = owners + 1, varied + differ, kept + differ * (at - first > 1)
-        if owners >= FEWEST_OWNERS:
+        key, owners, varied, kept, mark = uses[at] // scale, 0, 0, 0, mark + 2
+        while at < len(uses) and uses[at] - key * scale < scale:
+            owner, differ = np.uint32(uses[at]) >> 1, signed(uses[at]) & 1
+            is_new, is_second = seen[owner] < mark, seen[owner] == mark
+            owners, varied, kept = owners + is_new, varied + differ * is_new, kept + differ * is_second
+            seen[owner], at = mark + (not is_new), at + 1
+        if owners >= FEWEST_OWNERS and signed(key) % BASE:
             rows[count, KEY], rows[count, OWNERS], rows[count, VARIED], rows[count, KEPT] = key, owners, varied, kept
             count += 1
     return count

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from training.runtime.arithmetic import prefetch
 from training.runtime.compiled import inline, kernel, signed
 from training.text.letters import BASE, END, FIRST_DIGIT, LONGEST, START
 
@@ -70,29 +71,32 @@ def _spelled(spelling: NDArray[np.float32], first: int, second: int, symbol: int
 def read(
     symbols: NDArray[np.uint8], breaks: int, lexicon: NDArray[np.uint32], spelling: NDArray[np.float32], out: Reading
 ) -> None:
-    """Fill the rows CHANCES to WORD of `out.values` for the symbols of a name. CHANCES goes on to its end."""
-    values, prefixes, size = out.values, out.prefixes, len(symbols)
+    """Fill the rows CHANCES to WORD of `out.values` for a name's symbols, which end in END."""
+    values, prefixes, size = out.values, out.prefixes, len(symbols) - 1
     # Forward probabilities: in total, of ending a token here, of one letter into an unknown word, and of further in.
     total, cut, begun, inside = 1.0, 1.0, 0.0, 0.0
     active, tokens, before, last = 0, 0, START, START
     for i in range(size):
-        symbol = signed(symbols[i])
+        at = np.uint64(i)  # a signed index is tested for being negative
+        symbol, following = signed(symbols[at]), signed(symbols[np.uint64(i + 1)])
         if breaks >> i & 1:
             total, cut, begun, inside, active = 1.0, 1.0, 0.0, 0.0, 0
-        values[_CUT, i] = cut
+        values[_CUT, at] = cut
         if symbol >= FIRST_DIGIT:
-            values[CHANCES, i] = 0.1 * (DIGIT_FOLLOWS if FIRST_DIGIT <= last < START else NUMBER)
+            values[CHANCES, at] = 0.1 * (DIGIT_FOLLOWS if FIRST_DIGIT <= last < START else NUMBER)
         else:
             inside = begun * _spelled(spelling, START, last, symbol) + inside * _spelled(spelling, before, last, symbol)
             begun = cut * _spelled(spelling, START, START, symbol)
             ends = _spelled(spelling, last, symbol, END)
             forward = begun * (UNKNOWN + INITIAL) + inside
             cut, begun, inside = begun * INITIAL + inside * ends, begun * UNKNOWN, inside * (1 - ends)
-            prefixes[0, active], prefixes[1, active] = 0, i
+            prefixes[0, np.uint64(active)], prefixes[1, np.uint64(active)] = 0, i
+            prefetch(lexicon, _slots(following * MIX)[0])
             kept = 0
-            for k in range(active + 1):
+            for k in range(np.uint64(active + 1)):
                 key, start = (prefixes[0, k] + symbol) * MIX, np.uint64(prefixes[1, k])
                 slot, fingerprint = _slots(key)
+                prefetch(lexicon, _slots((key + following) * MIX)[0])
                 entry, other = signed(lexicon[np.uint64(slot)]), signed(lexicon[np.uint64(slot + 1)])
                 entry = entry if entry >> PAYLOAD_BITS == fingerprint else other
                 known = (entry >> PAYLOAD_BITS == fingerprint) & (i - prefixes[1, k] < LONGEST_TOKEN)
@@ -103,10 +107,10 @@ def read(
                 tokens += known & (entry >> 4 & 31 != 31)
                 prefixes[0, np.uint64(kept)], prefixes[1, np.uint64(kept)] = key, start
                 kept += known
-            values[CHANCES, i] = forward / total
+            values[CHANCES, at] = forward / total
             active, total = kept, forward
-        values[_ENDED, i] = cut
-        values[GIVEN, i] = values[FAMILY, i] = values[WORD, i] = values[_AFTER, i] = 0
+        values[_ENDED, at] = cut
+        values[GIVEN, at] = values[FAMILY, at] = values[WORD, at] = values[_AFTER, at] = 0
         before, last = last, symbol
     values[CHANCES, size] = NAME_ENDS * cut / total
     _look_back(symbols, breaks, spelling, tokens, out)
@@ -117,18 +121,19 @@ def _look_back(
     symbols: NDArray[np.uint8], breaks: int, spelling: NDArray[np.float32], tokens: int, out: Reading
 ) -> None:
     values = out.values
-    breaks |= 1 << len(symbols)
+    breaks |= 1 << (len(symbols) - 1)
     cut = begun = inside = given = family = word = 0.0
-    for i in range(len(symbols) - 1, -1, -1):
-        symbol = signed(symbols[i])
+    for i in range(len(symbols) - 2, -1, -1):
+        at = np.uint64(i)
+        symbol = signed(symbols[at])
         if symbol >= FIRST_DIGIT:
-            values[BOUNDARY, i] = breaks >> i & 1 or i == 0
+            values[BOUNDARY, at] = breaks >> i & 1 or i == 0
             continue
         if breaks >> (i + 1) & 1:
-            cut, begun, inside = 1 / values[_ENDED, i], 0.0, 0.0
-        while tokens and out.found[tokens - 1] & 255 == i:
+            cut, begun, inside = 1 / values[_ENDED, at], 0.0, 0.0
+        while tokens and out.found[np.uint64(tokens - 1)] & 255 == i:
             tokens -= 1
-            entry, start = out.found[tokens] >> 16, out.found[tokens] >> 8 & 255
+            entry, start = out.found[np.uint64(tokens)] >> 16, out.found[np.uint64(tokens)] >> 8 & 255
             after = cut * KNOWN * CHANCE[entry >> 9 & 63] * ENDING[entry >> 4 & 31]
             chance = after * values[_CUT, start]
             as_given, as_family = chance * (entry >> 2 & 3) / 3, chance * (entry & 3) / 3
@@ -138,14 +143,14 @@ def _look_back(
             values[FAMILY, start] += as_family
             values[WORD, start] += chance - as_given - as_family
         # These rows held what the tokens that start here add; they now take the sums over all that cover the symbol.
-        values[GIVEN, i], given = given, given - values[GIVEN, i]
-        values[FAMILY, i], family = family, family - values[FAMILY, i]
-        values[WORD, i], word = word, word - values[WORD, i]
+        values[GIVEN, at], given = given, given - values[GIVEN, at]
+        values[FAMILY, at], family = family, family - values[FAMILY, at]
+        values[WORD, at], word = word, word - values[WORD, at]
         last = signed(symbols[i - 1]) if i > 0 else START
         before = signed(symbols[i - 2]) if i > 1 else START
         ends = _spelled(spelling, last, symbol, END)
         further = ends * cut + (1 - ends) * inside
-        cut = _spelled(spelling, START, START, symbol) * (INITIAL * cut + UNKNOWN * begun) + values[_AFTER, i]
+        cut = _spelled(spelling, START, START, symbol) * (INITIAL * cut + UNKNOWN * begun) + values[_AFTER, at]
         begun = _spelled(spelling, START, last, symbol) * further
         inside = _spelled(spelling, before, last, symbol) * further
-        values[BOUNDARY, i] = values[_CUT, i] * cut
+        values[BOUNDARY, at] = values[_CUT, at] * cut
