@@ -9,7 +9,8 @@ from db.errors import MobiusError
 if TYPE_CHECKING:  # every command reads DEFAULT, and many never need SQLAlchemy
     import sqlalchemy as sa
 
-DEFAULT = "sqlite:///mobius.db"
+DEFAULT_FILE = "mobius.db"
+DEFAULT = f"sqlite:///{DEFAULT_FILE}"
 REMEDY = "Give a file name, sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
 
 

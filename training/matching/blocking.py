@@ -7,7 +7,7 @@ from training.matching.fields import Fields, Numbers
 from training.runtime.compiled import kernel
 from training.runtime.workers import Workers
 from training.text.letters import Letters, NameSets
-from training.text.ngram_index import neighbours, similar_sets
+from training.text.neighbours import neighbours, similar_sets
 
 NEAREST = 16  # for each member, shared among its values
 FEWEST_NEAREST = 6
@@ -63,13 +63,13 @@ def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> NDArra
 
 def spellings(letters: Letters) -> NDArray[np.int64]:
     """A number for each name, which names share if they differ only in their separators."""
-    return np.unique(_hashes(letters), return_inverse=True)[1]
+    hashes = np.zeros(len(letters.breaks), np.int64)
+    _hash(letters, hashes)
+    return np.unique(hashes, return_inverse=True)[1]
 
 
 @kernel
-def _hashes(letters: Letters) -> NDArray[np.int64]:
-    hashes = np.zeros(len(letters.breaks), np.int64)
+def _hash(letters: Letters, hashes: NDArray[np.int64]) -> None:
     for name in range(len(hashes)):
         for at in range(letters.starts[name], letters.starts[name + 1]):
             hashes[name] = (hashes[name] + letters.symbols[at]) * 0x2545F4914F6CDD1D
-    return hashes

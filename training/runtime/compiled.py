@@ -12,7 +12,7 @@ from typing import Any, ClassVar, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event
 from numba.extending import register_jitable
 
 log = logging.getLogger(__name__)
@@ -24,18 +24,16 @@ signed = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use and keep the result. Kernels release the GIL, so threads run them side by side."""
+    """Compile on first use and keep the result. Kernels release the GIL, so threads run them side by side.
+
+    A kernel allocates nothing, and so need not count references to the arrays that it passes on.
+    """
     return _cached(function)
 
 
 def vector_kernel(function: Function) -> Function:
     """A kernel that may reorder its sums, which lets the compiler use vector instructions."""
     return _cached(function, fastmath=REORDER)
-
-
-def bare_kernel(function: Function) -> Function:
-    """A vector kernel that allocates nothing, and so need not count references to the arrays that it passes on."""
-    return _cached(function, fastmath=REORDER, _nrt=False)
 
 
 def inline(function: Function) -> Function:
@@ -60,10 +58,10 @@ def _cached(function: Function, **options: object) -> Function:
     # numba notices a change to a kernel's own file, but not to the steps that it takes from others. It names the
     # cache after the function, so a name that changes with those files keeps an upgrade from running stale code.
     function.__qualname__ += f"_{_checksum(function.__module__):x}"
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False, **options)(function)
     _Notice.kernels.add(compiled)
     try:
-        compiled.enable_caching()  # beside the source or, if that is read-only, in the user's cache folder
+        compiled._cache = _Cache(function)  # beside the source or, if that is read-only, in the user's cache folder
     except RuntimeError:
         _Notice.text = "Compiling kernels, as on every run until NUMBA_CACHE_DIR names a folder that can be written."
     return cast(Function, compiled)
@@ -74,7 +72,9 @@ def _checksum(module: str) -> int:
     """Of a module with kernels, and of those that it imports. Any other name gives 0."""
     file = getattr(sys.modules.get(module), "__file__", None) or ""
     source = Path(file).read_text("utf-8") if file.endswith(".py") else ""
-    if f"from {__name__} import" not in source or module == __name__:
+    if module == __name__:  # it holds the compiler's options
+        return zlib.crc32(source.encode())
+    if f"from {__name__} import" not in source:
         return 0
     imported = [
         name
@@ -82,6 +82,14 @@ def _checksum(module: str) -> int:
         for name in (parent, *(f"{parent}.{child}" for child in re.findall(r"\w+", names)))
     ]
     return zlib.crc32(f"{source}{list(map(_checksum, imported))}".encode())
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads a kernel without first setting up the compiler, which takes as long as importing pandas."""
+
+    def load_overload(self, sig: object, target_context: object) -> object:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

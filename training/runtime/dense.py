@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from training.runtime.compiled import bare_kernel
+from training.runtime.compiled import vector_kernel
 
 Matrix = NDArray[np.float32]
 ROWS, LANES = 4, 16  # a block of the output fills eight AVX2 registers
@@ -30,7 +30,7 @@ def dense(inputs: Matrix, layer: Matrix, *, rectified: bool) -> Matrix:
     return np.ascontiguousarray(out[:, :width])
 
 
-@bare_kernel
+@vector_kernel
 def _dense(inputs: Matrix, layer: Matrix, floor: np.float32, out: Matrix) -> None:
     last = len(inputs) - 1
     for row in range(0, last + 1, ROWS):

@@ -1,12 +1,13 @@
 """Which model a command uses: the one that it is given, else the current one, else the starter."""
 
 import logging
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from db.errors import MobiusError
-from db.location import is_url
+from db.location import DEFAULT, DEFAULT_FILE, is_url
 from training.recipes import model_file
 from training.recipes.model import Model
 
@@ -30,7 +31,8 @@ class Chosen:
 
 def choose(database: str | None, choice: str | None = None) -> Chosen:
     """The model that `choice` names: an id, a file or `starter`. Without one, the database's current model, if any."""
-    if choice == STARTER or (database is None and choice is None):
+    has_none = database is None or (database == DEFAULT and not os.path.lexists(DEFAULT_FILE))  # spares SQLAlchemy
+    if choice == STARTER or (has_none and choice is None):
         return _starter()
     if choice is not None and not (database and choice.isdecimal() and len(choice) < 20):
         if is_url(choice) and not Path(choice).exists():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.runtime.compiled import bare_kernel, signed
+from training.runtime.compiled import signed, vector_kernel
 from training.text.strings import Strings
 
 ALPHABET = "?abcdefghijklmnopqrstuvwxyz0123456789^$"
@@ -84,7 +84,7 @@ def _transliterated(name: str) -> str:
     return anyascii(name).lower() or "".join(f"{ord(character):x}" for character in name)
 
 
-@bare_kernel
+@vector_kernel
 def _spell(text: NDArray[np.uint8], firsts: NDArray[np.int64], stops: NDArray[np.int64], out: Letters) -> None:
     symbols, at = out.symbols, 0
     for name in range(len(firsts)):

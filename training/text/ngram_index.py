@@ -5,7 +5,6 @@ reads its rarest keys first and stops at a fixed budget, so the time per name do
 that share most are then ranked by sketches, which see the initials and abbreviations that long n-grams miss.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,86 +12,56 @@ from numpy.typing import NDArray
 
 from training.runtime.arithmetic import ones, prefetch
 from training.runtime.compiled import inline, kernel, signed
-from training.runtime.workers import Workers, spans, threads
-from training.text.letters import FIRST_DIGIT, LONGEST, START, Letters, NameSets
+from training.text.letters import FIRST_DIGIT, LONGEST, START, Letters
 
 BUDGET = 1_500  # index entries that one query may read
 FINALISTS = 64  # of those, how many are compared by their sketches, with any that tie
 HIGH_SCORE = 255
 BAG = 5  # the same bag of letters counts as this many n-grams
 MOST_KEYS = 3 * LONGEST + 1
-QUERIES_PER_CHUNK = 4_096
 MIX = 0x2545F4914F6CDD1D
 
 
 class Index(NamedTuple):
     """The entries that hold key `k` are `entries[starts[k]:starts[k + 1]]`. `sketches` has a row per entry."""
 
-    starts: NDArray[np.int64]
+    starts: NDArray[np.uint32]
     entries: NDArray[np.int32]
     sketches: NDArray[np.int64]
 
 
-class Queries(NamedTuple):
-    """Names to look up. A row of `own` has the start and stop of the asker's own entries, and of those of its list."""
+class Room(NamedTuple):
+    """Working memory for any number of queries, one at a time. `scores` has an item for each entry of the index."""
 
-    names: NDArray[np.int32]
-    askers: NDArray[np.int64]
-    own: NDArray[np.int32]
-
-    def chunks(self) -> Iterator["Queries"]:
-        """A few thousand at a time."""
-        for start, stop in spans(len(self.names), QUERIES_PER_CHUNK):
-            yield Queries(self.names[start:stop], self.askers[start:stop], self.own[start:stop])
+    scores: NDArray[np.uint16]
+    touched: NDArray[np.uint32]
+    tally: NDArray[np.int32]
+    ranks: NDArray[np.int64]
+    keys: NDArray[np.int64]
+    best: NDArray[np.int64]
 
 
-def similar_sets(
-    letters: Letters, left: NameSets, right: NameSets, size: int, workers: Workers = threads
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Sorted pairs of a left and a right set, in which either is among the `size` most like the other."""
-    found: list[NDArray[np.int64]] = []
-    indexes = list(threads(_index, letters, [right.names, left.names]))
-    sides = (left, left.numbers().astype(np.int64) << 32), (right, right.numbers().astype(np.int64))
-    for index, (asking, askers), (answering, answers) in zip(indexes, sides, sides[::-1], strict=True):
-        if len(asking.names) > 50 * len(answering.names):
-            continue  # the short list's own search finds its partners; the long list's would add only weak rivals
-        queries = Queries(asking.names, askers, np.zeros((len(askers), 4), np.int32))
-        found += workers(_ask, (letters, index, answers, size), queries.chunks())
-    return _sorted_pairs(found)
+def index_of(letters: Letters, names: NDArray[np.int32]) -> Index:
+    """Entry `k` is the name `names[k]`."""
+    buckets = 1 << max((32 * len(names) - 1).bit_length(), 16)
+    entries = np.empty(3 * np.diff(letters.starts)[names].sum(), np.int32)
+    index = Index(np.zeros(buckets + 1, np.uint32), entries, np.empty((len(names), 2), np.int64))
+    _fill(index, letters, names, np.empty((2, MOST_KEYS), np.int64))
+    return index._replace(entries=entries[: index.starts[-1]])
 
 
-def neighbours(
-    letters: Letters,
-    names: NDArray[np.int32],
-    members: NDArray[np.int32],
-    lists: NDArray[np.int64],
-    size: int,
-    workers: Workers = threads,
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Pairs of positions in `names`: each with the `size` most like it that other members hold.
+def search(
+    letters: Letters, index: Index, names: NDArray[np.int32], own: NDArray[np.int32], size: int
+) -> NDArray[np.int32]:
+    """The best `size` entries for each name, padded with -1.
 
-    `members` and `lists` say whose each name is, and both rise. Names from other lists are preferred.
+    A row of `own` has the start and stop of the entries to leave out, and of those that count for less.
     """
-    own = [np.searchsorted(group, group, side) for group in (members, lists) for side in ("left", "right")]
-    own[3] = own[3] * (own[3] - own[2] < len(names))
-    each = np.arange(len(names), dtype=np.int64)
-    queries = Queries(names, each << 32, np.column_stack(own).astype(np.int32))
-    return _sorted_pairs(list(workers(_ask, (letters, _index(letters, names), each, size), queries.chunks())))
-
-
-def _sorted_pairs(found: list[NDArray[np.int64]]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    keys = np.concatenate([np.zeros(0, np.int64), *found])
-    found.clear()
-    keys.sort()
-    keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
-
-
-def _ask(shared: tuple[Letters, Index, NDArray[np.int64], int], queries: Queries) -> NDArray[np.int64]:
-    """The pairs that some names find, each as the two halves of one number."""
-    letters, index, answers, size = shared
-    best = _search(letters, index, queries.names, queries.own, size)
-    return np.asarray(np.repeat(queries.askers, (best >= 0).sum(axis=1)) | answers[best[best >= 0]])
+    found = np.full((len(names), size), -1, np.int32)
+    counters = np.zeros(len(index.sketches), np.uint16), np.empty(BUDGET + 1, np.uint32)
+    numbers = (np.empty(length, np.int64) for length in (BUDGET, MOST_KEYS, size))
+    _search(letters, index, names, own, Room(*counters, np.empty(HIGH_SCORE + 1, np.int32), *numbers), found)
+    return found
 
 
 @inline
@@ -140,24 +109,28 @@ def _likeness(pairs: int, used: int, other_pairs: int, other_used: int) -> int:
 
 
 @kernel
-def _index(letters: Letters, names: NDArray[np.int32]) -> Index:
-    buckets = 1 << 16
-    while buckets < 32 * len(names):
-        buckets *= 2
-    starts, keys = np.zeros(buckets + 1, np.int64), np.empty(MOST_KEYS, np.int64)
-    sketches = np.empty((len(names), 2), np.int64)
+def _fill(index: Index, letters: Letters, names: NDArray[np.int32], keys: NDArray[np.int64]) -> None:
+    """A counting sort: one pass sizes each key's run, and a second fills it from its end.
+
+    A name's keys are fetched a turn before they are used.
+    """
+    starts, entries, sketches = index
+    for placing in range(2):
+        waiting = 0
+        for entry in range(len(names) - 1, -2, -1):
+            count = _keys(letters, signed(names[entry]), len(starts) - 2, keys[entry & 1]) if entry >= 0 else 0
+            for k in range(count):
+                prefetch(starts, keys[entry & 1, k])
+            for k in range(waiting):
+                key = np.uint64(keys[~entry & 1, k])
+                starts[key] += 1 - 2 * placing
+                if placing:
+                    entries[starts[key]] = entry + 1
+            waiting = count
+        for bucket in range(0 if placing else len(starts) - 1):
+            starts[bucket + 1] += starts[bucket]
     for entry in range(len(names)):
-        sketches[entry, 0], sketches[entry, 1] = _sketch(letters, names[entry])
-        for k in range(_keys(letters, names[entry], buckets - 1, keys)):
-            starts[keys[k]] += 1
-    for bucket in range(buckets):
-        starts[bucket + 1] += starts[bucket]
-    entries = np.empty(starts[buckets], np.int32)
-    for entry in range(len(names) - 1, -1, -1):
-        for k in range(_keys(letters, names[entry], buckets - 1, keys)):
-            starts[keys[k]] -= 1
-            entries[starts[keys[k]]] = entry
-    return Index(starts, entries, sketches)
+        sketches[entry, 0], sketches[entry, 1] = _sketch(letters, signed(names[entry]))
 
 
 @inline
@@ -178,8 +151,8 @@ def _read(
     for k in range(count):
         prefetch(index.starts, keys[k])
     for k in range(count):
-        prefetch(index.entries, index.starts[keys[k]])
-        keys[k] |= (index.starts[keys[k] + 1] - index.starts[keys[k]]) << 32
+        prefetch(index.entries, signed(index.starts[keys[k]]))
+        keys[k] |= signed(index.starts[keys[k] + 1] - index.starts[keys[k]]) << 32
     for k in range(count):
         _insert(keys, k, keys[k])
     budget, seen = BUDGET, 0
@@ -190,7 +163,8 @@ def _read(
         if holders == 0:
             continue
         rarity = np.uint16((BAG if key == bag else 1) * (1 + 2 * np.log(1 + len(scores) / holders)))
-        for at in range(index.starts[key], index.starts[key] + min(holders, budget)):
+        first = signed(index.starts[key])
+        for at in range(first, first + min(holders, budget)):
             entry = np.uint32(index.entries[np.uint64(at)])
             touched[np.uint64(seen)] = entry
             seen += scores[entry] == 0
@@ -209,7 +183,8 @@ def _finalists(
     out: NDArray[np.int64],
 ) -> int:
     """Write the best entries, each under its score, and count them. Leaves the scores at zero."""
-    tally[:] = 0
+    for score in range(HIGH_SCORE + 1):
+        tally[score] = 0
     for k in range(seen):
         entry, score = signed(touched[k]), signed(scores[touched[k]])
         score -= (score >> 2) * ((entry >= own[2]) & (entry < own[3]))
@@ -228,29 +203,25 @@ def _finalists(
 
 @kernel
 def _search(
-    letters: Letters, index: Index, names: NDArray[np.int32], own: NDArray[np.int32], size: int
-) -> NDArray[np.int32]:
-    """The best `size` entries for each name, padded with -1."""
-    found = np.full((len(names), size), -1, np.int32)
-    scores, touched = np.zeros(len(index.sketches), np.uint16), np.empty(BUDGET + 1, np.uint32)
-    tally, ranks = np.empty(HIGH_SCORE + 1, np.int32), np.empty(BUDGET, np.int64)
-    keys, best = np.empty(MOST_KEYS, np.int64), np.empty(size, np.int64)
+    letters: Letters, index: Index, names: NDArray[np.int32], own: NDArray[np.int32], room: Room, out: NDArray[np.int32]
+) -> None:
+    scores, touched, tally, ranks, keys, best = room
+    size = len(best)
     for query in range(len(names)):
-        seen = _read(index, keys, _keys(letters, names[query], len(index.starts) - 2, keys), scores, touched)
-        count, (pairs, used) = (
-            _finalists(scores, touched, seen, own[query], tally, ranks),
-            _sketch(letters, names[query]),
-        )
+        name = signed(names[query])
+        seen = _read(index, keys, _keys(letters, name, len(index.starts) - 2, keys), scores, touched)
+        count = _finalists(scores, touched, seen, own[query], tally, ranks)
+        pairs, used = _sketch(letters, name)
         for k in range(count):
             prefetch(index.sketches, 2 * (ranks[k] & 0xFFFFFFFF))
         for k in range(count):
             entry = np.uint32(ranks[k])
             score = (ranks[k] >> 32) + _likeness(pairs, used, index.sketches[entry, 0], index.sketches[entry, 1])
             ranks[k] = -score << 32 | signed(entry)
-        best[:] = 1 << 62
+        for k in range(size):
+            best[k] = 1 << 62
         for k in range(count):
             if ranks[k] < best[size - 1]:
                 _insert(best, size - 1, ranks[k])
         for k in range(min(size, count)):
-            found[query, k] = best[k] & 0xFFFFFFFF
-    return found
+            out[query, k] = best[k] & 0xFFFFFFFF

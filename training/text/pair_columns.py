@@ -44,16 +44,12 @@ def numbered_pairs(frame: pd.DataFrame) -> tuple[Pairs, pa.Array]:
     candidates = _texts(frame["candidate"]).fill_null("")
     barred = pc.match_substring(candidates, SPACED_BAR)
     lists = _lists(frame["priors"], barred)
-    texts = _canonical(pa.concat_arrays([_unbarred(candidates, barred), pc.list_flatten(lists)]))
-    encoded = texts.dictionary_encode()
-    names, numbers = (
-        Strings.from_arrow(encoded.dictionary),
-        encoded.indices.to_numpy(writable=True, zero_copy_only=False),
-    )
-    priors = numbers[len(frame) :]
-    present = (names.stops > names.starts)[priors]
+    priors = _canonical(pc.list_flatten(lists))
+    present = pc.binary_length(priors).to_numpy() > 0
     starts = np.concatenate([[0], np.cumsum(present)])[lists.offsets.to_numpy()]
-    return Pairs(names, numbers[: len(frame)], starts, priors[present]), encoded.dictionary
+    encoded = pa.concat_arrays([_canonical(_unbarred(candidates, barred)), priors.filter(present)]).dictionary_encode()
+    firsts, others = np.split(encoded.indices.to_numpy(zero_copy_only=False, writable=True), [len(frame)])
+    return Pairs(Strings.from_arrow(encoded.dictionary), firsts, starts, others), encoded.dictionary
 
 
 def _unbarred(texts: pa.Array, barred: pa.Array) -> pa.Array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from training.runtime.compiled import bare_kernel
+from training.runtime.compiled import vector_kernel
 
 Positions = NDArray[np.integer]
 
@@ -86,7 +86,7 @@ class Strings(Sequence[str]):
         return out.tobytes(), offsets
 
 
-@bare_kernel
+@vector_kernel
 def _gather(
     data: NDArray[np.uint8], starts: NDArray[np.int64], offsets: NDArray[np.int64], out: NDArray[np.uint8]
 ) -> None:

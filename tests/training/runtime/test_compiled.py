@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numba
+import numpy as np
 import pytest
 
 from training.runtime import compiled
@@ -23,6 +24,11 @@ def test_a_kernel_compiles_once_and_again_when_a_step_in_another_file_changes(tm
 
     (tmp_path / "caller.py").write_text(CALLER)
     assert [run(1), run(1), run(22)] == [(1, True), (1, False), (22, True)]
+
+
+def test_a_kernel_that_allocates_is_refused_since_it_could_not_be_loaded_again():
+    with pytest.raises(numba.core.errors.NumbaError, match="NRT"):
+        compiled.kernel(lambda count: np.zeros(count).sum())(3)
 
 
 def test_a_users_own_function_compiles_without_our_notice(monkeypatch):

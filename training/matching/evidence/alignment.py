@@ -87,11 +87,23 @@ def _nicknames() -> dict[str, list[str]]:
     return found
 
 
-@kernel
 def alignments(words: Words, letters: Letters, names: NameSets, targets: NameSets) -> NDArray[np.float32]:
     """The COLUMNS for each set of names in the matching set of targets, from the two values that fit best."""
     out = np.zeros((len(names.starts) - 1, len(COLUMNS)), np.float32)
-    row, levels = np.empty(len(COLUMNS), np.float32), np.empty(MOST_WORDS, np.int64)
+    _best(words, letters, names, targets, np.empty(MOST_WORDS, np.int64), np.empty(len(COLUMNS), np.float32), out)
+    return out
+
+
+@kernel
+def _best(
+    words: Words,
+    letters: Letters,
+    names: NameSets,
+    targets: NameSets,
+    levels: NDArray[np.int64],
+    row: NDArray[np.float32],
+    out: NDArray[np.float32],
+) -> None:
     for k in range(len(out)):
         best = -np.inf
         for a in range(names.starts[k], min(names.starts[k + 1], names.starts[k] + MOST_VALUES)):
@@ -102,7 +114,6 @@ def alignments(words: Words, letters: Letters, names: NameSets, targets: NameSet
                     best = fit
                     for column in range(len(row)):
                         out[k, column] = row[column]
-    return out
 
 
 @inline

@@ -9,7 +9,7 @@ from training.recipes.default.comparing import name_features, pair_features
 from training.recipes.default.comparing.comparison import Room, compared, room
 from training.recipes.default.comparing.descriptions import Profiles
 from training.runtime.arithmetic import prefetch
-from training.runtime.compiled import bare_kernel, inline, signed, writer
+from training.runtime.compiled import inline, signed, vector_kernel, writer
 from training.text.letters import NameSets
 
 MOST_OWNERS = 40_000  # the network has seen no larger population
@@ -62,7 +62,7 @@ def evidence(profiles: Profiles, sets: NameSets, first: NDArray[np.int32], secon
     return found
 
 
-@bare_kernel
+@vector_kernel
 def _compare(profiles: Profiles, memory: Room, out: Evidence) -> None:
     letters, width, last = profiles.letters, profiles.values.shape[1], len(out.first) - 1
     for row in range(len(out.first)):
@@ -96,7 +96,7 @@ def _uses(names: NDArray[np.int32], entry: int, stop: int) -> int:
     return count
 
 
-@bare_kernel
+@vector_kernel
 def _combine(
     sets: NameSets, first: NDArray[np.int32], second: NDArray[np.int32], trained: float, listed: float, out: Evidence
 ) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from training.runtime.compiled import bare_kernel
+from training.runtime.compiled import vector_kernel
 from training.runtime.dense import Matrix, dense
 
 Layers = list[Matrix]  # each layer's last row is its bias
@@ -21,7 +21,7 @@ def activations(layers: Layers, features: Matrix, starts: NDArray[np.int64]) -> 
     return found
 
 
-@bare_kernel
+@vector_kernel
 def _pool(inputs: Matrix, starts: NDArray[np.int64], out: Matrix) -> None:
     """Each pair's greatest values, then its mean values."""
     width = inputs.shape[1]

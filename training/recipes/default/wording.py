@@ -9,7 +9,7 @@ from training.recipes.default.comparing.descriptions import BITS, BOUNDARY, GENE
 from training.recipes.default.comparing.tiles import Name, Tile, agreement, lay_tiles, longest_tile, name_of, widest_run
 from training.recipes.default.evidence import Evidence
 from training.recipes.default.storage import COLUMN
-from training.runtime.compiled import bare_kernel, inline
+from training.runtime.compiled import inline, vector_kernel
 from training.text.letters import ALPHABET, BASE, LONGEST
 
 # Text is common if the lexicon finds it so, and rare if the lists do too. These are bits of surprise.
@@ -115,7 +115,7 @@ def _covered(start: int, length: int) -> int:
     return (1 << length) - 1 << start
 
 
-@bare_kernel
+@vector_kernel
 def _quotations(
     profiles: Profiles,
     first: NDArray[np.int32],

@@ -19,7 +19,7 @@ from training.recipes.default.comparing.population import (
     prefetch_ngrams,
 )
 from training.runtime.arithmetic import log2
-from training.runtime.compiled import bare_kernel, inline, signed
+from training.runtime.compiled import inline, signed, vector_kernel
 from training.runtime.workers import Workers, one_thread, spans
 from training.text.letters import BASE, START, Letters
 
@@ -75,7 +75,7 @@ def total(values: NDArray[np.float32], column: int, row: int, length: int) -> np
     return np.float32(values[np.uint64(row + length), column] - values[np.uint64(row), column])
 
 
-@bare_kernel
+@vector_kernel
 def _describe(
     out: Profiles,
     first: int,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.runtime.arithmetic import log2, prefetch
-from training.runtime.compiled import bare_kernel, inline, signed
+from training.runtime.compiled import inline, signed, vector_kernel
 from training.runtime.workers import threads
 from training.text.letters import BASE, END, START, Letters, NameSets
 
@@ -98,7 +98,7 @@ def usage(slots: NDArray[np.uint32], symbols: NDArray[np.uint8], at: int, start:
     return log2(slots[slot, OWNERS] + 1.0), log2(kept / (slots[slot, VARIED] + 2.0 - kept))
 
 
-@bare_kernel
+@vector_kernel
 def _fill(slots: NDArray[np.uint32], rows: NDArray[np.uint32]) -> None:
     for row in range(len(rows)):
         slot = find(slots, signed(rows[row, KEY]))
@@ -126,7 +126,7 @@ def _spelled_alike(letters: Letters, first: int, second: int) -> bool:
     return True
 
 
-@bare_kernel
+@vector_kernel
 def _uses(letters: Letters, owners: NameSets, out: NDArray[np.uint64]) -> int:
     """For each place in each name, write the ORDER symbols from there on, the owner, and whether its names differ.
 
@@ -152,7 +152,7 @@ def _uses(letters: Letters, owners: NameSets, out: NDArray[np.uint64]) -> int:
     return count
 
 
-@bare_kernel
+@vector_kernel
 def _tally(uses: NDArray[np.uint64], scale: np.uint64, seen: NDArray[np.int32], rows: NDArray[np.uint32]) -> int:
     """Dividing a use by `scale` gives its n-gram. `seen` marks who used the present one: at `mark`, or twice above."""
     count = at = mark = 0

@@ -19,7 +19,7 @@ from training.recipes.default.comparing.descriptions import Profiles, profiles
 from training.recipes.default.comparing.population import Population, ngrams, population, table
 from training.recipes.default.evidence import NAMES, evidence
 from training.text.letters import Letters, NameSets, spell
-from training.text.ngram_index import similar_sets
+from training.text.neighbours import similar_sets
 
 HARD_NEGATIVES, RANDOM_NEGATIVES = 10, 1.5  # drawn for each identity
 MOST_HELD_OUT = 20_000

@@ -82,14 +82,14 @@ def gradients(layers: Layers, found: list[Matrix], starts: NDArray[np.int64], sl
             back = back @ layers[number][:-1].T
             if number == POOLED_LAYER:
                 pooled, inputs = inputs, found.pop()
-                back = _unpooled(back, pooled, inputs, starts)
+                back = _unpooled(back, pooled, inputs, starts, np.empty_like(inputs))
             back *= inputs > 0
     return result[::-1]
 
 
 @kernel
-def _unpooled(back: Matrix, pooled: Matrix, inputs: Matrix, starts: NDArray[np.int64]) -> Matrix:
-    out, width = np.empty_like(inputs), inputs.shape[1]
+def _unpooled(back: Matrix, pooled: Matrix, inputs: Matrix, starts: NDArray[np.int64], out: Matrix) -> Matrix:
+    width = inputs.shape[1]
     for pair in range(len(pooled)):
         share = np.float32(1 / (starts[pair + 1] - starts[pair]))
         for row in range(starts[pair], starts[pair + 1]):

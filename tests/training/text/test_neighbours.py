@@ -2,7 +2,8 @@ import numpy as np
 
 from training.synthetic import people
 from training.text.letters import NameSets, spell
-from training.text.ngram_index import BUDGET, similar_sets
+from training.text.neighbours import similar_sets
+from training.text.ngram_index import BUDGET
 
 
 def nearest(left, right, size):
