@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.matching.fields import Fields, Numbers
-from training.runtime.compiled import kernel
 from training.runtime.workers import Workers
-from training.text.letters import Letters, NameSets
+from training.text.letters import NameSets
 from training.text.neighbours import neighbours, similar_sets
+from training.text.ngram_index import BUDGET
 
 NEAREST = 16  # for each member, shared among its values
 FEWEST_NEAREST = 6
@@ -16,17 +16,18 @@ MOST_EQUALS = 1_000  # pairs among the holders of one value. A commoner value ne
 
 def similar_entries(fields: Fields, across: bool, workers: Workers) -> tuple[Numbers, Numbers]:
     """Pairs of entries that are spelled alike, in any fields: `across` two lists, or else among all members."""
-    spelling = spellings(fields.letters)[fields.value]
+    spelling = fields.spellings[fields.value]
     entries = np.unique(fields.member.astype(np.int64) << 32 | spelling, return_index=True)[1].astype(np.int32)
     member, value = fields.member[entries], fields.value[entries]
     size = max(round(NEAREST * min(1.2 * fields.sizes.sum() / max(len(entries), 1), 1)), FEWEST_NEAREST)
+    budget = BUDGET * size // NEAREST
     if across:
         split = int(np.count_nonzero(fields.lists[member] == 0))
         left, right = (NameSets(np.arange(len(side) + 1), side) for side in np.split(value, [split]))
-        first, second = similar_sets(fields.letters, left, right, size, workers)
+        first, second = similar_sets(fields.letters, left, right, size, workers, budget)
         second = second + split
     else:
-        first, second = neighbours(fields.letters, value, member, fields.lists[member], size, workers)
+        first, second = neighbours(fields.letters, value, member, fields.lists[member], size, workers, budget)
     equal = equal_pairs(spelling[entries], fields.lists[member] if across else None)
     first, second = distinct_pairs(np.concatenate([first, equal[0]]), np.concatenate([second, equal[1]]))
     apart = member[first] != member[second]
@@ -50,26 +51,20 @@ def equal_pairs(keys: NDArray[np.integer], sides: NDArray[np.integer] | None = N
 
 def distinct_pairs(first: NDArray[np.integer], second: NDArray[np.integer]) -> tuple[Numbers, Numbers]:
     """The pairs sorted, each once and with its lower number first."""
-    keys = pair_keys(first, second)
-    keys.sort()
-    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return pair_ends(distinct(pair_keys(first, second)))
+
+
+def distinct(keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Sorted, and several times as quick as `np.unique`, which hashes them first."""
+    keys = np.sort(keys)
+    return np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
+
+
+def pair_ends(keys: NDArray[np.int64]) -> tuple[Numbers, Numbers]:
+    """The two numbers in each of `pair_keys`."""
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
 def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> NDArray[np.int64]:
     """One number for each pair, whichever way round it is given."""
     return np.asarray(np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second))
-
-
-def spellings(letters: Letters) -> NDArray[np.int64]:
-    """A number for each name, which names share if they differ only in their separators."""
-    hashes = np.zeros(len(letters.breaks), np.int64)
-    _hash(letters, hashes)
-    return np.unique(hashes, return_inverse=True)[1]
-
-
-@kernel
-def _hash(letters: Letters, hashes: NDArray[np.int64]) -> None:
-    for name in range(len(hashes)):
-        for at in range(letters.starts[name], letters.starts[name + 1]):
-            hashes[name] = (hashes[name] + letters.symbols[at]) * 0x2545F4914F6CDD1D

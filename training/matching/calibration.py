@@ -55,11 +55,12 @@ def fitted_correction(graph: Graph, pairs: pd.DataFrame) -> Correction:
     stated, equal = pairs["weight"].to_numpy() * np.log(2) - correction.level, pairs["equal"].to_numpy()
     across = graph.lists[graph.kinds, 3] != WITHIN  # within a list, a better partner does not show that a pair is false
     near = (stated > LOWEST) & (stated < HIGHEST) & across
+    counts = pairs["sample_weight"].to_numpy()[near]
     for _ in range(REFITS if across.any() else 0):
         odds, links = link_odds(graph, correction.log_ratios(pairs), QUICK_ROUNDS)
         chances = odds / (1 + odds)
         base_rates = np.log(links / graph.lists[:, :2].prod(axis=1).clip(1)) + correction.level
-        line = _refitted(np.array(correction[1:3]), stated[near], chances[near], base_rates[graph.kinds[near]])
+        line = _refitted(np.array(correction[1:3]), stated[near], chances[near], base_rates[graph.kinds[near]], counts)
         unequal = (chances[across & ~equal].sum() + 1) / (chances[across].sum() + 1) / USUALLY_UNEQUAL
         correction = Correction(correction.level, line[0], line[1], min(float(np.log(unequal)), 0))
     return correction
@@ -74,12 +75,13 @@ def probabilities(graph: Graph, log_ratios: Floats, links: pd.DataFrame, rounds:
     return np.asarray(odds / (1 + odds))
 
 
-def _refitted(line: Floats, stated: Floats, chances: Floats, offsets: Floats) -> Floats:
+def _refitted(line: Floats, stated: Floats, chances: Floats, offsets: Floats, counts: Floats) -> Floats:
     """A logistic regression of the chances on the stated ratios, with offsets and a prior, by Newton's method."""
     inputs = np.column_stack([stated, np.ones_like(stated)])
     for _ in range(4):
         expected = 0.5 + 0.5 * np.tanh((inputs @ line + offsets) / 2)
-        curvature = (inputs.T * expected * (1 - expected)) @ inputs + PRIOR_PRECISION
-        step = np.linalg.solve(curvature, inputs.T @ (chances - expected) - PRIOR_PRECISION @ (line - [1, 0]))
+        curvature = (inputs.T * (counts * expected * (1 - expected))) @ inputs + PRIOR_PRECISION
+        slope = inputs.T @ (counts * (chances - expected)) - PRIOR_PRECISION @ (line - [1, 0])
+        step = np.linalg.solve(curvature, slope)
         line = np.maximum(line + step / max(1, np.abs(step).max()), [0.1, -np.inf])
     return line

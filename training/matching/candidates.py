@@ -8,22 +8,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from training.matching.blocking import distinct_pairs, equal_pairs, pair_keys, similar_entries
+from training.matching.blocking import distinct, equal_pairs, pair_ends, pair_keys, similar_entries
 from training.matching.calibration import least_weight, probabilities
 from training.matching.decisions import PLAUSIBLE
 from training.matching.evidence.explaining import explained
+from training.matching.evidence.members import Evidence
 from training.matching.evidence.relevance import without_unrelated_names
-from training.matching.evidence.weighing import Evidence
+from training.matching.evidence.weighing import member_weights, value_weights
 from training.matching.feedback import pattern_shifts
 from training.matching.fields import Fields, Numbers, read_fields
 from training.matching.house_rules import with_rules
 from training.matching.records import NAME, Linkage, Records
-from training.matching.rivals import Graph
+from training.matching.rivals import WITHIN, Graph
+from training.matching.shortlist import shortlist
 from training.recipes.model import Model
 from training.runtime.workers import Workers
 
 log = logging.getLogger(__name__)
-FAINT, OUTCLASSED = 4, 14  # bits
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Candidates:
     equal     they have a value in common
     named     one of them has a personal name
     offered   they are shown however unlikely: they alone hold one username or address, or a reviewer was unsure
+    sample_weight  how many pairs it stands for in calibration
     verdict   what is known of them, or ""
     rule      the house rule that connects them, or -1; `rule_why` says it in words
     """
@@ -75,10 +77,9 @@ class Candidates:
         return Linkage(table, numbered, self.rules, self.fields.faults)
 
 
-def candidates(
-    model: Model, records: Records, known: pd.DataFrame | None, across: bool, workers: Workers
-) -> Candidates:
-    """The pairs that may be links: `across` lists 0 and 1, or else among all members."""
+def candidates(model: Model, records: Records, known: pd.DataFrame | None, mode: int, workers: Workers) -> Candidates:
+    """The pairs that may be links: between lists 0 and 1 or, in the mode WITHIN, among all members."""
+    across = mode != WITHIN
     fields = without_unrelated_names(read_fields(records, sort_lists=not across))
     verdicts = _verdicts(fields, known)
     log.info("Blocking %s members", f"{len(fields.lists):,}")
@@ -86,36 +87,26 @@ def candidates(
         preparing = pool.submit(Evidence.of, model, fields, across)
         one, other = similar_entries(fields, across, workers)
     evidence, least = preparing.result(), least_weight(fields.sizes.max())
-    if evidence.names is not None:  # the one pair of values that blocking found rules most pairs of members out
-        likeness = evidence.value_weights(fields.value[one], fields.value[other], workers)
-        promising = _promising(fields, fields.member[one], fields.member[other], likeness - least)
-        one, other = one[promising], other[promising]
+    if evidence.names is None:
+        keys, sample, step = pair_keys(fields.member[one], fields.member[other]), np.zeros(0, np.int64), 1
+    else:
+        bits = value_weights(evidence, fields.value[one], fields.value[other], workers) - least
+        refused = verdicts.index[verdicts == "no"].to_numpy()
+        keys, sample, step = shortlist(fields, fields.member[one], fields.member[other], bits, refused, mode)
+    del one, other
     equal, lone = _equal(fields, across)
-    keys = np.concatenate([pair_keys(fields.member[one], fields.member[other]), lone, verdicts.index.to_numpy()])
-    first, second = distinct_pairs(keys >> 32, keys & 0xFFFFFFFF)
-    weights, keys = evidence.weights(first, second, workers), pair_keys(first, second)
-    given, offered = np.isin(keys, verdicts.index), np.isin(keys, lone)
-    kept = (weights > least) | given | offered
-    verdict = verdicts.reindex(keys[kept], fill_value="").array
-    pairs = pd.DataFrame({"first": first[kept], "second": second[kept], "weight": weights[kept], "verdict": verdict})
-    pairs = pairs.assign(equal=np.isin(keys[kept], equal), offered=offered[kept] | (pairs["verdict"] == "unsure"))
+    keys = distinct(np.concatenate([keys, sample, lone, verdicts.index.to_numpy()]))
+    weights = member_weights(evidence, *pair_ends(keys), workers)
+    kept = weights > least
+    kept[np.searchsorted(keys, np.concatenate([lone, verdicts.index.to_numpy()]))] = True
+    keys, (first, second) = keys[kept], pair_ends(keys[kept])
+    pairs = pd.DataFrame({"first": first, "second": second, "weight": weights[kept], "equal": np.isin(keys, equal)})
+    pairs["verdict"] = verdicts.reindex(keys, fill_value="").array
+    pairs["offered"] = np.isin(keys, lone) | (pairs["verdict"] == "unsure")
+    pairs["sample_weight"] = np.where(np.isin(keys, sample), step, 1)
     pairs, rules = with_rules(pairs, fields, evidence, workers, records.values["value"])
     named = np.bincount(fields.member[fields.field == NAME], minlength=len(fields.lists)) > 0
     return Candidates(fields, evidence, pairs.assign(named=named[pairs["first"]] | named[pairs["second"]]), rules)
-
-
-def _promising(fields: Fields, first: Numbers, second: Numbers, bits: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """By their `bits` above the least weight. A faint pair is no rival to a far better one in the same list."""
-    rows = np.flatnonzero(bits > 0.5)
-    ends = np.stack([first[rows], second[rows]]).astype(np.int64)
-    slots, best = (
-        ends * len(fields.sizes) + fields.lists[ends[::-1]],
-        np.zeros(len(fields.lists) * len(fields.sizes), np.float32),
-    )
-    np.maximum.at(best, slots.ravel(), np.tile(bits[rows].astype(np.float32), 2))
-    promising = np.zeros(len(bits), bool)
-    promising[rows] = (bits[rows] > FAINT) | (best[slots].max(axis=0) < bits[rows] + OUTCLASSED)
-    return promising
 
 
 def _verdicts(fields: Fields, known: pd.DataFrame | None) -> "pd.Series[str]":

@@ -15,6 +15,7 @@ from training.matching.blocking import equal_pairs, pair_keys
 from training.matching.calibration import QUICK_ROUNDS, fitted_correction, least_weight, probabilities
 from training.matching.candidates import Candidates, candidates
 from training.matching.decisions import LIKELY, PLAUSIBLE, accepted_count, check_precision
+from training.matching.evidence.weighing import member_weights
 from training.matching.records import SETTLING, Linkage, Records
 from training.matching.rivals import ONE_TO_ONE, WITHIN, Graph
 from training.recipes.model import Model
@@ -40,7 +41,7 @@ def resolve(
     check_precision(precision)
     if records.lists.max(initial=0) >= MOST_LISTS:
         raise MobiusError(f"There are more than {MOST_LISTS} lists. Put those from one service into one file.")
-    found = candidates(model, records, known, False, workers)
+    found = candidates(model, records, known, WITHIN, workers)
     pairs, persons = found.pairs, _settled(found.pairs, len(records.lists))
     graph = _graph(found, pairs, np.arange(len(persons), dtype=np.int32))
     correction = fitted_correction(graph, pairs)
@@ -128,7 +129,7 @@ def _between_persons(
         involved = np.zeros(len(persons), bool)
         involved[np.concatenate(_ends(again, persons))] = True
         evidence = found.evidence.regrouped(found.fields.only(involved[persons[found.fields.member]]), persons)
-        weights = evidence.weights(*_ends(again, persons), workers)
+        weights = member_weights(evidence, *_ends(again, persons), workers)
         # What verdicts taught against two doubtful members need not hold of their persons.
         again["shift"] = again["shift"].clip(lower=0)
         again["weight"] = np.where(again["rule"] >= 0, np.maximum(again["weight"], weights), weights)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from training.matching.records import ALIAS, EMAIL, FIELDS, NAME, USERNAME, Records
-from training.text.letters import Letters, NameSets, spell
+from training.text.letters import Letters, NameSets, spell, spellings
 from training.text.personal_names import bracketed, clean_names
 from training.text.strings import Strings
 from training.text.value_columns import read_values
@@ -42,6 +42,11 @@ class Fields:
         return spell(Strings.from_arrow(self.values["name"].array))
 
     @cached_property
+    def spellings(self) -> NDArray[np.int64]:
+        """A number for each value, which those share whose names differ only in their separators."""
+        return spellings(self.letters)
+
+    @cached_property
     def sizes(self) -> NDArray[np.int64]:
         """The number of members of each list that have a usable value."""
         return np.bincount(
@@ -58,7 +63,7 @@ class Fields:
         if groups is not None:
             keys = np.unique(groups[holders].astype(np.int64) << 32 | values)
             holders, values = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-        return NameSets(np.concatenate([[0], np.cumsum(np.bincount(holders, minlength=len(self.lists)))]), values)
+        return NameSets.in_order(holders, values, len(self.lists))
 
     def holders(self, kept: NDArray[np.bool_]) -> NDArray[np.int64]:
         """For each value, the most members of one list who hold it in those entries."""

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from training.matching.blocking import pair_keys
-from training.matching.evidence.weighing import Evidence
+from training.matching.evidence.members import Evidence
+from training.matching.evidence.weighing import member_weights
 from training.matching.fields import Fields
 from training.matching.records import FIELDS, NAME
 from training.matching.rules import find_rules
@@ -31,8 +32,8 @@ def with_rules(
         return pairs.assign(rule=-1, rule_why=""), []
     new = found.pairs[["first", "second"]].astype(np.int32)
     new = new[~np.isin(pair_keys(*new.to_numpy().T), pair_keys(pairs["first"].to_numpy(), pairs["second"].to_numpy()))]
-    weights = evidence.weights(new["first"].to_numpy(), new["second"].to_numpy(), workers)
-    pairs = pd.concat([pairs, new.assign(weight=weights, verdict="", equal=False, offered=False)])
+    weights = member_weights(evidence, new["first"].to_numpy(), new["second"].to_numpy(), workers)
+    pairs = pd.concat([pairs, new.assign(weight=weights, verdict="", equal=False, offered=False, sample_weight=1)])
     pairs = pairs.sort_values(["first", "second"], ignore_index=True)
     weights, rows = found.combined(*(pairs[name].to_numpy() for name in ("first", "second", "weight")))
     ruled = found.pairs.reset_index(drop=True).reindex(rows)

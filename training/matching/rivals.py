@@ -79,23 +79,25 @@ def _propagate(
 ) -> None:
     """One round. `free[end, k]` is the chance that no rival takes that end of link `k`."""
     slots, kinds, _, triangles = graph
+    at = np.uint32  # a signed index is tested for being negative
     for k in range(len(ratios)):
-        odds[k] = ratios[k] * priors[kinds[k]]
+        odds[k] = ratios[k] * priors[at(kinds[k])]
     for end in range(2):
         for slot in range(len(totals)):
             totals[slot] = 0
         for k in range(len(ratios)):
-            totals[slots[0, k]] += odds[k] * free[1, k]
-            totals[slots[1, k]] += odds[k] * free[0, k]
+            totals[at(slots[0, k])] += odds[k] * free[1, k]
+            totals[at(slots[1, k])] += odds[k] * free[0, k]
+        own, far, ends = free[end], free[1 - end], slots[end]
         for t in range(len(triangles)):
             if triangles[t, 1] == end:
                 rival, third = triangles[t, 2], odds[triangles[t, 4]]
                 allies[triangles[t, 0]] += odds[rival] * free[1 - triangles[t, 3], rival] * third / (1 + third)
         for k in range(len(ratios)):
-            free[end, k] = 1 / (1 + max(totals[slots[end, k]] - odds[k] * free[1 - end, k] - allies[k], 0))
+            own[k] = 1 / (1 + max(totals[at(ends[k])] - odds[k] * far[k] - allies[k], 0.0))
             allies[k] = 0
     for kind in range(len(found)):
         found[kind] = 0
     for k in range(len(ratios)):
         odds[k] *= free[0, k] * free[1, k]
-        found[kinds[k]] += odds[k] / (1 + odds[k])
+        found[at(kinds[k])] += odds[k] / (1 + odds[k])

@@ -10,7 +10,7 @@ from training.matching.calibration import fitted_correction, probabilities
 from training.matching.candidates import candidates
 from training.matching.decisions import PLAUSIBLE, accepted_count, check_precision
 from training.matching.records import SETTLING, Linkage, Records
-from training.matching.rivals import Graph
+from training.matching.rivals import MANY_TO_ONE, ONE_TO_ONE, Graph
 from training.recipes.model import Model
 from training.runtime.workers import Workers, threads
 
@@ -32,7 +32,7 @@ def match(
     key, or `kept` for a link that an earlier result accepted.
     """
     check_precision(precision)
-    found = candidates(model, records, known, True, workers)
+    found = candidates(model, records, known, MANY_TO_ONE if many_to_one else ONE_TO_ONE, workers)
     pairs, sizes = found.pairs, np.append(found.fields.sizes, 0)[:2]
     ends = ["first"] if many_to_one else ["first", "second"]
     first, second = pairs["first"].to_numpy(), pairs["second"].to_numpy()

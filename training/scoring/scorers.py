@@ -29,7 +29,7 @@ def list_scorer(model: Model, values: pd.DataFrame, members: NameSets, lists: ND
     """
     numbers, distinct = values["name"].factorize()
     name_of, holders = numbers.astype(np.int32), members.numbers()
-    names = Strings.from_arrow(distinct.array)
+    names = Strings.from_arrow(pd.Series(distinct).array)
     by_name: Scorer = ByCandidate(model, names)
     if model.recipe == "default":
         named = members if len(names) == len(values) else NameSets.of(holders, name_of[members.names])

@@ -6,8 +6,6 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import LCSseq
-from rapidfuzz.process import cpdist
 
 from training.scoring.findings.finding_words import in_words
 from training.scoring.findings.likeness import likenesses
@@ -61,12 +59,11 @@ class ValueScorer:
 
     def weights(self, sets: NameSets, first: Numbers, second: Numbers) -> Weights:
         """Each pair's log2 likelihood ratio."""
-        if len(self.names) == len(self.texts):
-            return self.bounded(self.by_name.weights(sets, first, second), sets, first, second)
-        used, positions = np.unique(np.array([first, second]), return_inverse=True)
-        chosen = sets.chosen(used)
-        named = NameSets.of(chosen.numbers(), self.name_of[chosen.names])
-        return self.bounded(self.by_name.weights(named, *positions.astype(np.int32)), sets, first, second)
+        return self.bounded(self.by_name.weights(self.names_of(sets), first, second), sets, first, second)
+
+    def names_of(self, sets: NameSets) -> NameSets:
+        """The same sets with each value's name in its place."""
+        return sets._replace(names=NameSets.of(sets.numbers(), self.name_of[sets.names]).names)
 
     def bounded(self, weights: Weights, sets: NameSets, first: Numbers, second: Numbers) -> Weights:
         """The weights of the sets' names, corrected by the findings on their values.
@@ -111,9 +108,12 @@ class ValueScorer:
         best = np.lexsort((-alone, -_corrected(alone, found), pair))[np.flatnonzero(np.diff(pair, prepend=-1))]
         a, b = a[best], b[best]
         lines = self.by_name.reasons(*self._singly(a, b))[2] if len(a) else []
-        for k, (row, x, y) in enumerate(zip(best.tolist(), a.tolist(), b.tolist(), strict=True)):
-            if row in found or (lines[k].startswith("the same") and (x != y or " " in self.texts[x])):
-                lines[k] = in_words(found.get(row), self._value(x), self._value(y), lines[k])
+        same = np.flatnonzero([line.startswith("the same") for line in lines])
+        plainly = (a[same] == b[same]) & np.array([" " not in text for text in self.texts.take(a[same])], bool)
+        rows = np.union1d(same[~plainly], np.flatnonzero(np.isin(best, list(found))))
+        values = self._values(np.unique([a[rows], b[rows]]))
+        for k, row, x, y in np.column_stack([rows, best[rows], a[rows], b[rows]]).tolist():
+            lines[k] = in_words(found.get(row), values[x], values[y], lines[k])
         return a, b, np.isin(np.arange(len(first)), pair[list(found)]), lines
 
     def _findings(self, a: Numbers, b: Numbers, weights: Weights) -> dict[int, Finding]:
@@ -127,12 +127,13 @@ class ValueScorer:
         read = suspect | matters & (a != b) & (both & (LONG_NUMBER | FRAMED | (DOMAIN | LABEL) * same) > 0)
         rows = np.flatnonzero(read & (either & (UNCHOSEN | NATIVE) == 0))
         names = Pairs(self.names, self.name_of[a[rows]], np.arange(len(rows) + 1), self.name_of[b[rows]])
-        likeness = dict(zip(rows.tolist(), likenesses(names[:]), strict=True)) if len(rows) else {}
-        ruled[rows] |= np.array([each.namesakes or each.numbered for each in likeness.values()], bool)
+        telling = likenesses(names[:], both[rows] & FRAMED > 0, ruled[rows]) if len(rows) else {}
+        likeness = dict(zip(rows[list(telling)].tolist(), telling.values(), strict=True))
+        ruled[list(likeness)] = True
         # The commonest finding by far needs no reading of the values.
         identical = (a == b) & (both & (DOMAIN | TAG) > 0) & (both & (GENERIC | MAILBOX) == 0)
         rows = np.flatnonzero(ruled & ~identical)
-        values, unread = {k: self._value(k) for k in np.unique([a[rows], b[rows]]).tolist()}, Likeness()
+        values, unread = self._values(np.unique([a[rows], b[rows]])), Likeness()
         return dict.fromkeys(np.flatnonzero(identical).tolist(), same_address(context)) | {
             row: found
             for row, x, y in zip(rows.tolist(), a[rows].tolist(), b[rows].tolist(), strict=True)
@@ -142,20 +143,11 @@ class ValueScorer:
     def _contradict(self, a: Numbers, b: Numbers) -> NDArray[np.bool_]:
         """Whether each name has something that the other lacks. Most true links only shorten or extend a name."""
         names, others = self.names.take(self.name_of[a]), self.names.take(self.name_of[b])
-        common = cpdist(list(names), list(others), scorer=LCSseq.similarity).ravel()
-        return np.asarray(common < np.minimum(names.lengths(), others.lengths()))
+        return ~(names.are_within(others) | others.are_within(names))
 
-    def _value(self, number: int) -> Value:
-        """Read again only if its traits do not tell everything."""
-        text, name, traits = self.texts[number], self.names[self.name_of[number]], int(self.traits[number])
-        local, _, domain = text.rpartition("@") if traits & DOMAIN else (text, "", "")
-        if local == name and not traits & (MAILBOX | UNUSABLE):
-            marks = traits & SERIAL > 0, traits & LONG_NUMBER > 0, traits & NATIVE > 0, traits & FRAMED > 0
-            return Value(text, name, domain, "", "", traits & GENERIC > 0, False, *marks)
-        value = parts_of(text)
-        if value.reason:
-            return Value(text, text, generic=True, reason=value.reason)
-        return value if value.name == name else behind_prefix(value)
+    def _values(self, numbers: NDArray[np.integer]) -> dict[int, Value]:
+        known = self.texts.take(numbers), self.names.take(self.name_of[numbers]), self.traits[numbers].tolist()
+        return dict(zip(numbers.tolist(), map(_value, *known), strict=True))
 
     def _alone(self, a: Numbers, b: Numbers) -> Weights:
         return self.by_name.weights(*self._singly(a, b)) if len(a) else np.empty(0)
@@ -165,9 +157,21 @@ class ValueScorer:
         return NameSets(np.arange(2 * len(a) + 1), self.name_of[np.concatenate([a, b])]), each, each + len(a)
 
 
+def _value(text: str, name: str, traits: int) -> Value:
+    """Read again only if its traits do not tell everything."""
+    local, _, domain = text.rpartition("@") if traits & DOMAIN else (text, "", "")
+    if local == name and not traits & (MAILBOX | UNUSABLE):
+        marks = traits & SERIAL > 0, traits & LONG_NUMBER > 0, traits & NATIVE > 0, traits & FRAMED > 0
+        return Value(text, name, domain, "", "", traits & GENERIC > 0, False, *marks)
+    value = parts_of(text)
+    if value.reason:
+        return Value(text, text, generic=True, reason=value.reason)
+    return value if value.name == name else behind_prefix(value)
+
+
 def _each_with_each(sets: NameSets, first: Numbers, second: Numbers) -> tuple[NDArray[np.int64], Numbers, Numbers]:
     """A row for each value of a first set with each value of its second: the pair, and the two values."""
-    sizes, others = (sets.starts[side + 1] - sets.starts[side] for side in (first, second))
+    sizes, others = sets.sizes(first), sets.sizes(second)
     sizes = np.minimum(sizes, np.maximum(MOST_VALUES**2 // np.maximum(others, 1), 1))
     counts = sizes * others
     pair = np.repeat(np.arange(len(first)), counts)

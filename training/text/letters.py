@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from training.runtime.compiled import signed, vector_kernel
+from training.runtime.compiled import kernel, signed, vector_kernel
 from training.text.strings import Strings
 
 ALPHABET = "?abcdefghijklmnopqrstuvwxyz0123456789^$"
@@ -44,12 +44,21 @@ class NameSets(NamedTuple):
     def of(cls, owners: NDArray[np.integer], names: NDArray[np.integer]) -> "NameSets":
         """From one row per account. Owners are numbered from 0 with no gap."""
         entries = np.sort(owners.astype(np.int64) << 32 | names)
-        return cls(np.concatenate([[0], np.cumsum(np.bincount(owners))]), entries.astype(np.int32))
+        return cls.in_order(owners, entries)
+
+    @classmethod
+    def in_order(cls, owners: NDArray[np.integer], names: NDArray[np.integer], count: int = 0) -> "NameSets":
+        """From names that are grouped by rising owner already. There are at least `count` sets, which may be empty."""
+        return cls(np.concatenate([[0], np.cumsum(np.bincount(owners, minlength=count))]), names.astype(np.int32))
 
     @property
     def size(self) -> int:
         """The number of owners."""
         return len(self.starts) - 1
+
+    def sizes(self, owners: NDArray[np.int32]) -> NDArray[np.int64]:
+        """How many names those owners have."""
+        return self.starts[owners + 1] - self.starts[owners]
 
     def numbers(self) -> NDArray[np.int32]:
         """The owner of each entry of `names`."""
@@ -57,7 +66,7 @@ class NameSets(NamedTuple):
 
     def chosen(self, owners: NDArray[np.int32]) -> "NameSets":
         """The given owners, in that order."""
-        counts = self.starts[owners + 1] - self.starts[owners]
+        counts = self.sizes(owners)
         starts = np.concatenate([[0], np.cumsum(counts)])
         return NameSets(
             starts, self.names[np.repeat(self.starts[owners] - starts[:-1], counts) + np.arange(starts[-1])]
@@ -76,6 +85,13 @@ def spell(names: Sequence[str]) -> Letters:
     letters = Letters(symbols, starts, np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, bool))
     _spell(np.frombuffer(latin.data, np.uint8), latin.starts, latin.stops, letters)
     return letters._replace(symbols=symbols[: starts[-1]])
+
+
+def spellings(letters: Letters) -> NDArray[np.int64]:
+    """A number for each name, which names share if they differ only in their separators."""
+    hashes = np.zeros(len(letters.breaks), np.int64)
+    _hash(letters, hashes)
+    return np.unique(hashes, return_inverse=True)[1]
 
 
 def _transliterated(name: str) -> str:
@@ -105,3 +121,10 @@ def _spell(text: NDArray[np.uint8], firsts: NDArray[np.int64], stops: NDArray[np
         at = out.starts[name + 1] = at + size + 1
         out.breaks[name] = (breaks | (digits ^ (digits << 1))) & inside | standing_in
         out.digits[name], out.spaced[name] = digits & (inside + 1), spaces & inside != 0
+
+
+@kernel
+def _hash(letters: Letters, hashes: NDArray[np.int64]) -> None:
+    for name in range(len(hashes)):
+        for at in range(letters.starts[name], letters.starts[name + 1]):
+            hashes[name] = (hashes[name] + letters.symbols[at]) * 0x2545F4914F6CDD1D

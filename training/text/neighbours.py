@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from training.runtime.workers import Workers, spans, threads
 from training.text.letters import Letters, NameSets
-from training.text.ngram_index import Index, index_of, search
+from training.text.ngram_index import BUDGET, Index, index_of, search
 
 QUERIES_PER_CHUNK = 4_096
 
@@ -27,7 +27,7 @@ class Queries(NamedTuple):
 
 
 def similar_sets(
-    letters: Letters, left: NameSets, right: NameSets, size: int, workers: Workers = threads
+    letters: Letters, left: NameSets, right: NameSets, size: int, workers: Workers = threads, budget: int = BUDGET
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Sorted pairs of a left and a right set, in which either is among the `size` most like the other."""
     found: list[NDArray[np.int64]] = []
@@ -37,7 +37,7 @@ def similar_sets(
         if len(asking.names) > 50 * len(answering.names):
             continue  # the short list's own search finds its partners; the long list's would add only weak rivals
         queries = Queries(asking.names, askers, np.zeros((len(askers), 4), np.int32))
-        found += workers(_ask, (letters, index, answers, size), queries.chunks())
+        found += workers(_ask, (letters, index, answers, size, budget), queries.chunks())
     return _sorted_pairs(found)
 
 
@@ -48,6 +48,7 @@ def neighbours(
     lists: NDArray[np.int64],
     size: int,
     workers: Workers = threads,
+    budget: int = BUDGET,
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Pairs of positions in `names`: each with the `size` most like it that other members hold.
 
@@ -57,7 +58,8 @@ def neighbours(
     own[3] = own[3] * (own[3] - own[2] < len(names))
     each = np.arange(len(names), dtype=np.int64)
     queries = Queries(names, each << 32, np.column_stack(own).astype(np.int32))
-    return _sorted_pairs(list(workers(_ask, (letters, index_of(letters, names), each, size), queries.chunks())))
+    shared = letters, index_of(letters, names), each, size, budget
+    return _sorted_pairs(list(workers(_ask, shared, queries.chunks())))
 
 
 def _sorted_pairs(found: list[NDArray[np.int64]]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -68,8 +70,8 @@ def _sorted_pairs(found: list[NDArray[np.int64]]) -> tuple[NDArray[np.int32], ND
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
-def _ask(shared: tuple[Letters, Index, NDArray[np.int64], int], queries: Queries) -> NDArray[np.int64]:
+def _ask(shared: tuple[Letters, Index, NDArray[np.int64], int, int], queries: Queries) -> NDArray[np.int64]:
     """The pairs that some names find, each as the two halves of one number."""
-    letters, index, answers, size = shared
-    best = search(letters, index, queries.names, queries.own, size)
+    letters, index, answers, size, budget = shared
+    best = search(letters, index, queries.names, queries.own, size, budget)
     return np.asarray(np.repeat(queries.askers, (best >= 0).sum(axis=1)) | answers[best[best >= 0]])

@@ -14,7 +14,7 @@ from training.runtime.arithmetic import ones, prefetch
 from training.runtime.compiled import inline, kernel, signed
 from training.text.letters import FIRST_DIGIT, LONGEST, START, Letters
 
-BUDGET = 1_500  # index entries that one query may read
+BUDGET = 1_500  # index entries that one query may read, unless it is given another number
 FINALISTS = 64  # of those, how many are compared by their sketches, with any that tie
 HIGH_SCORE = 255
 BAG = 5  # the same bag of letters counts as this many n-grams
@@ -51,15 +51,15 @@ def index_of(letters: Letters, names: NDArray[np.int32]) -> Index:
 
 
 def search(
-    letters: Letters, index: Index, names: NDArray[np.int32], own: NDArray[np.int32], size: int
+    letters: Letters, index: Index, names: NDArray[np.int32], own: NDArray[np.int32], size: int, budget: int
 ) -> NDArray[np.int32]:
     """The best `size` entries for each name, padded with -1.
 
     A row of `own` has the start and stop of the entries to leave out, and of those that count for less.
     """
     found = np.full((len(names), size), -1, np.int32)
-    counters = np.zeros(len(index.sketches), np.uint16), np.empty(BUDGET + 1, np.uint32)
-    numbers = (np.empty(length, np.int64) for length in (BUDGET, MOST_KEYS, size))
+    counters = np.zeros(len(index.sketches), np.uint16), np.empty(budget + 1, np.uint32)
+    numbers = (np.empty(length, np.int64) for length in (budget, MOST_KEYS, size))
     _search(letters, index, names, own, Room(*counters, np.empty(HIGH_SCORE + 1, np.int32), *numbers), found)
     return found
 
@@ -155,7 +155,7 @@ def _read(
         keys[k] |= signed(index.starts[keys[k] + 1] - index.starts[keys[k]]) << 32
     for k in range(count):
         _insert(keys, k, keys[k])
-    budget, seen = BUDGET, 0
+    budget, seen = len(touched) - 1, 0
     for k in range(count):
         holders, key = keys[k] >> 32, keys[k] & 0xFFFFFFFF
         if holders > budget and seen > 0:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from training.runtime.compiled import vector_kernel
+from training.runtime.compiled import kernel
 
 Positions = NDArray[np.integer]
 
@@ -78,6 +78,13 @@ class Strings(Sequence[str]):
         others = np.flatnonzero(~self.ascii)
         return self.replaced(others, list(map(transliterate, self.take(others))))
 
+    def are_within(self, others: "Strings") -> NDArray[np.bool_]:
+        """Whether each is a subsequence of the other's string in the same position."""
+        found = np.empty(len(self), bool)
+        data, other = (np.frombuffer(strings.data, np.uint8) for strings in (self, others))
+        _within(data, other, np.stack([self.starts, self.stops, others.starts, others.stops]), found)
+        return found
+
     def joined(self) -> tuple[bytes, NDArray[np.int64]]:
         """The strings one after another, and where each begins and the last ends."""
         offsets = np.concatenate([[0], np.cumsum(self.stops - self.starts)])
@@ -86,7 +93,7 @@ class Strings(Sequence[str]):
         return out.tobytes(), offsets
 
 
-@vector_kernel
+@kernel
 def _gather(
     data: NDArray[np.uint8], starts: NDArray[np.int64], offsets: NDArray[np.int64], out: NDArray[np.uint8]
 ) -> None:
@@ -95,3 +102,14 @@ def _gather(
         while at == offsets[np.uint64(string)]:
             shift, string = starts[np.uint64(string)] - at, string + 1
         out[at] = data[np.uint64(at + shift)]
+
+
+@kernel
+def _within(
+    data: NDArray[np.uint8], other: NDArray[np.uint8], spans: NDArray[np.int64], out: NDArray[np.bool_]
+) -> None:
+    for k in range(len(out)):
+        at, place = spans[0, k], spans[2, k]
+        while at < spans[1, k] and place < spans[3, k]:
+            at, place = at + (data[at] == other[place]), place + 1
+        out[k] = at == spans[1, k]

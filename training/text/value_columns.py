@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from labeling.sites.handles import PLACEHOLDER
 from labeling.sites.table import SITES
+from training.runtime.workers import spans, threads
 from training.text.decoration import FRAMED
 from training.text.parts import LONG_NUMBER, MACHINE, PARENT_ENDINGS, Value, behind_prefix, parts_of
 from training.text.unchosen import MAILBOXES, ROLE_PHRASE, ROLES, SERIAL
 
 FEWEST_PREFIXED, PREFIXED_SHARE = 5, 0.05
+VALUES_PER_CHUNK = 200_000
 _WORD = "[a-z0-9_-]{1,32}"  # three of them are never too long
 _PLAIN = rf"[a-z0-9_][a-z0-9_-]{{0,31}}(?:(?:\.{_WORD}){{1,2}}|(?: [a-z]{{1,20}}){{1,3}})?"
 _ENDINGS = {*PARENT_ENDINGS, *(host.rpartition(".")[2] for site in SITES.values() for host in site.named_hosts)}
@@ -28,7 +30,11 @@ def read_values(typed: "pd.Series[str]") -> pd.DataFrame:
 
     Where many values begin alike before a bar, as in `acme | ada`, that is the list's prefix and the name follows it.
     """
-    values: pd.DataFrame = value_table(pa.array(typed, pa.large_string())).to_pandas()
+    texts = pa.array(typed, pa.large_string())
+    parts = [texts[start:stop] for start, stop in spans(len(texts), VALUES_PER_CHUNK)] or [texts]
+    values: pd.DataFrame = (
+        pa.concat_tables(threads(lambda _, part: value_table(part), None, parts)).combine_chunks().to_pandas()
+    )
     labelled = values[(values["label"] != "") & (values["domain"] == "")]
     labels = labelled.groupby("name")["label"].transform("nunique")
     prefixed = labelled[labels >= max(FEWEST_PREFIXED, PREFIXED_SHARE * labelled["text"].nunique())]

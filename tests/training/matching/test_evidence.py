@@ -116,8 +116,10 @@ def test_unrelated_or_blank_names_cost_nothing(starter, rows, names):
     ],
 )
 def test_alignment(starter, name, target, first, last, left):
-    words, one = name_words(pd.Series([name], dtype="str"), 2, starter.arrays), np.arange(2)
-    found = alignments(words, spell([name, target]), NameSets(one, np.int32([0])), NameSets(one, np.int32([1])))
+    words = name_words(pd.Series([name], dtype="str"), 2, starter.arrays)
+    found = alignments(
+        words, spell([name, target]), NameSets(np.arange(3), np.int32([0, 1])), np.int32([0]), np.int32([1])
+    )
     row = dict(zip(COLUMNS, found[0], strict=True))
     assert (row["first_word"], row["last_word"], row["letters_left"]) == (first, last, left)
 

@@ -7,7 +7,9 @@ from training.matching.rivals import UNSEEN, Graph, link_odds
 
 
 def links(log_ratios):
-    return pd.DataFrame({"weight": log_ratios / np.log(2), "equal": False, "named": False, "rule": -1})
+    return pd.DataFrame(
+        {"weight": log_ratios / np.log(2), "equal": False, "named": False, "rule": -1, "sample_weight": 1}
+    )
 
 
 def simulated(size, partnered, inflation=0.0):

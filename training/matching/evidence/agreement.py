@@ -1,4 +1,4 @@
-"""What comparing the fields of two members found."""
+"""Comparing each field of one member with each of another's."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from training.matching.evidence import alignment
 from training.matching.evidence.alignment import COLUMNS
+from training.matching.evidence.members import Evidence, Held
+from training.matching.fields import Numbers
+from training.scoring.value_scorer import ValueScorer
+from training.text.letters import NameSets
 
 Floats = NDArray[np.float64]
 RARE_BITS = 16
@@ -52,3 +56,47 @@ class Comparison:
 
     def _found(self, *columns: str) -> list[NDArray[np.float32]]:
         return [self.in_name[:, :, COLUMNS.index(column)] for column in columns]
+
+
+def compare(
+    evidence: Evidence, first: Numbers, second: Numbers, roughly: NDArray[np.bool_] | bool = False
+) -> Comparison:
+    """Where `roughly`, handles go by their letters."""
+    held, names = evidence.held, evidence.names
+    by_handle = _set_weights(evidence.scorer, held, first, second, ~np.broadcast_to(roughly, len(first)))
+    if names is None:
+        missing, nothing = np.full((2, len(first)), np.nan), np.zeros((2, len(first), len(COLUMNS)), np.float32)
+        return Comparison(by_handle, missing[0], missing, nothing, nothing)
+    ways, both_native = ((first, second), (second, first)), held.native[first] & held.native[second]
+    return Comparison(
+        by_handle,
+        _set_weights(names.scorer, held, held.named(first), held.named(second), both_native),
+        np.stack([_set_weights(names.scorer, held, held.named(one), other, held.native[one]) for one, other in ways]),
+        np.stack([names.aligned(held.values, held.named(one), held.named(other)) for one, other in ways]),
+        np.stack([names.aligned(held.values, held.named(one), other) for one, other in ways]),
+    )
+
+
+def shared(
+    sets: NameSets, first: Numbers, second: Numbers, scores: NDArray[np.number], kinds: Numbers | None = None
+) -> Floats:
+    """For each pair, the highest score of a value, or a kind of value, that both sets hold; or else 0."""
+    if not len(sets.names):
+        return np.zeros(len(first))
+    one, other = (
+        some.numbers().astype(np.int64) << 32 | (some.names if kinds is None else kinds[some.names])
+        for some in (sets.chosen(first), sets.chosen(second))
+    )
+    common, best = one[np.isin(one, other)], np.zeros(len(first))
+    np.maximum.at(best, common >> 32, scores[common & 0xFFFFFFFF])
+    return best
+
+
+def _set_weights(scorer: ValueScorer, held: Held, first: Numbers, second: Numbers, whole: NDArray[np.bool_]) -> Floats:
+    """The weight of each two sets, or NaN where either is empty. All but the `whole` go by their letters alone."""
+    weights, both = np.full(len(first), np.nan), held.values.sizes(first) * held.values.sizes(second) > 0
+    if both.any():
+        weights[both] = scorer.by_name.weights(held.chosen, first[both], second[both])
+    if (rows := both & whole).any():
+        weights[rows] = scorer.bounded(weights[rows], held.values, first[rows], second[rows])
+    return weights

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from nicknames import name_triplets
 from numpy.typing import NDArray
 
+from training.matching.fields import Numbers
 from training.recipes import Arrays, default
 from training.runtime.arithmetic import ones
 from training.runtime.compiled import inline, kernel
@@ -49,7 +50,7 @@ def name_words(names: "pd.Series[str]", count: int, arrays: Arrays) -> Words:
     words = pd.Series(pc.list_flatten(split), dtype="str")
     value = names.index.to_numpy()[pc.list_parent_indices(split).to_numpy()]
     numbers, distinct = pd.factorize(words[words != ""])
-    of_value = _sets(value[words != ""], numbers, count)
+    of_value = NameSets.in_order(value[words != ""], numbers, count)
     texts = [word if word.isascii() else latin(word) or word for word in distinct.tolist()]
     variants = [(k, other) for k, word in enumerate(distinct.tolist()) for other in _variants(word, texts[k])]
     each = np.arange(len(texts), dtype=np.int32)
@@ -58,15 +59,12 @@ def name_words(names: "pd.Series[str]", count: int, arrays: Arrays) -> Words:
     unseen = max(0.4 * len(names) + 500, 3_000 - len(names))  # a short list says little of what is common
     others = (np.bincount(numbers)[:, None] - [1, 2]).clip(0)
     chance = (others + unseen * 2.0 ** -column["closest_shorter_bits"].clip(0, 26)[:, None]) / (len(names) + unseen)
-    nicknames = _sets(np.array([k for k, _ in variants], int), len(texts) + np.arange(len(variants)), len(texts))
+    owners = np.array([k for k, _ in variants], int)
+    nicknames = NameSets.in_order(owners, len(texts) + np.arange(len(variants)), len(texts))
     letters = spell([*texts, *(other for _, other in variants)])
     return Words(
         of_value, letters, -np.log2(chance, dtype=np.float32), column["closest_shorter_name_share"].copy(), nicknames
     )
-
-
-def _sets(holders: NDArray[np.integer], items: NDArray[np.integer], count: int) -> NameSets:
-    return NameSets(np.concatenate([[0], np.cumsum(np.bincount(holders, minlength=count))]), items.astype(np.int32))
 
 
 def _variants(word: str, in_latin: str) -> list[str]:
@@ -87,10 +85,11 @@ def _nicknames() -> dict[str, list[str]]:
     return found
 
 
-def alignments(words: Words, letters: Letters, names: NameSets, targets: NameSets) -> NDArray[np.float32]:
-    """The COLUMNS for each set of names in the matching set of targets, from the two values that fit best."""
-    out = np.zeros((len(names.starts) - 1, len(COLUMNS)), np.float32)
-    _best(words, letters, names, targets, np.empty(MOST_WORDS, np.int64), np.empty(len(COLUMNS), np.float32), out)
+def alignments(words: Words, letters: Letters, sets: NameSets, names: Numbers, targets: Numbers) -> NDArray[np.float32]:
+    """The COLUMNS for each set of `names` in the matching set of `targets`, from the two values that fit best."""
+    out = np.zeros((len(names), len(COLUMNS)), np.float32)
+    room = np.empty(MOST_WORDS, np.int64), np.empty(len(COLUMNS), np.float32)
+    _best(words, letters, sets, names, targets, *room, out)
     return out
 
 
@@ -98,17 +97,18 @@ def alignments(words: Words, letters: Letters, names: NameSets, targets: NameSet
 def _best(
     words: Words,
     letters: Letters,
-    names: NameSets,
-    targets: NameSets,
+    sets: NameSets,
+    names: Numbers,
+    targets: Numbers,
     levels: NDArray[np.int64],
     row: NDArray[np.float32],
     out: NDArray[np.float32],
 ) -> None:
     for k in range(len(out)):
-        best = -np.inf
-        for a in range(names.starts[k], min(names.starts[k + 1], names.starts[k] + MOST_VALUES)):
-            for b in range(targets.starts[k], min(targets.starts[k + 1], targets.starts[k] + MOST_VALUES)):
-                _align(words, names.names[a], letters, targets.names[b], levels, row)
+        best, first, other = -np.inf, sets.starts[names[k]], sets.starts[targets[k]]
+        for a in range(first, min(sets.starts[names[k] + 1], first + MOST_VALUES)):
+            for b in range(other, min(sets.starts[targets[k] + 1], other + MOST_VALUES)):
+                _align(words, sets.names[a], letters, sets.names[b], levels, row)
                 fit = row[WHOLE] + 0.7 * row[NEAR] + 0.3 * row[CLIPPED] + 0.1 * row[INITIAL] + 0.01 * row[MISSING]
                 if fit > best:
                     best = fit

@@ -5,9 +5,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from training.matching.evidence import alignment
-from training.matching.evidence.agreement import Comparison
+from training.matching.evidence.agreement import Comparison, compare, shared
 from training.matching.evidence.alignment import CLIPPED, INITIAL, MISSING, NEAR, WHOLE
-from training.matching.evidence.weighing import PAIRS_PER_CHUNK, Evidence, shared
+from training.matching.evidence.members import Evidence, Held
+from training.matching.evidence.weighing import PAIRS_PER_CHUNK
 from training.matching.fields import Fields, Numbers
 from training.matching.records import USERNAME
 from training.runtime.workers import spans, threads
@@ -22,7 +23,7 @@ def explained(evidence: Evidence, fields: Fields, links: pd.DataFrame) -> pd.Dat
     first, second = (links[end].to_numpy(np.int32) for end in ("first", "second"))
     usernames = fields.field == USERNAME
     parts = [slice(*span) for span in spans(len(first), PAIRS_PER_CHUNK // 3)] or [slice(0)]
-    shown = evidence, fields.sets(usernames), fields.values["name"].array
+    shown = evidence, fields.sets(usernames), np.ones(len(fields.values), np.int8)
     table = pd.concat(threads(_explained, shown, ((first[part], second[part]) for part in parts)), ignore_index=True)
     entries = fields.member[usernames].astype(np.int64) << 32 | fields.value[usernames]
     rows = np.append(fields.row[usernames], -1)
@@ -38,32 +39,29 @@ def explained(evidence: Evidence, fields: Fields, links: pd.DataFrame) -> pd.Dat
     return table
 
 
-def _explained(
-    shown: tuple[Evidence, NameSets, pd.api.extensions.ExtensionArray], pairs: tuple[Numbers, Numbers]
-) -> pd.DataFrame:
-    (evidence, usernames, texts), count = shown, len(pairs[0])
-    compared = evidence.compare(*pairs, roughly=True)
-    ones = np.ones(len(texts), np.int8)
-    same, same_username = shared(evidence.handles, *pairs, ones) > 0, shared(usernames, *pairs, ones) > 0
+def _explained(shown: tuple[Evidence, NameSets, NDArray[np.int8]], pairs: tuple[Numbers, Numbers]) -> pd.DataFrame:
+    (evidence, usernames, ones), count = shown, len(pairs[0])
+    compared = compare(evidence, *pairs, roughly=True)
+    same, same_username = shared(evidence.held.values, *pairs, ones) > 0, shared(usernames, *pairs, ones) > 0
     handles = [(same, "same"), (compared.handles > STRONG_BITS, "close"), (compared.handles > SIMILAR_BITS, "similar")]
     handles.append((~np.isnan(compared.handles), "different"))
     pattern = _chosen([(holds, f"username={term}", "") for holds, term in handles], count)[0]
-    clauses, same_address = [], shared(evidence.addresses, *pairs, ones) > 0
+    clauses, same_address = [], shared(evidence.held.addresses, *pairs, ones) > 0
     # Beside an equal address, it is enough to say whether the usernames are equal too.
-    single = np.all([np.diff(usernames.starts)[side] == 1 for side in pairs], axis=0) & same_address
+    single = np.all([usernames.sizes(side) == 1 for side in pairs], axis=0) & same_address
     one, other, why = _best_values(evidence, usernames, *pairs, ~single)
     one[single], other[single] = (usernames.names[usernames.starts[side[single]]] for side in pairs)
-    if len(evidence.addresses.names):
+    if len(evidence.held.addresses.names):
         terms, words = _chosen(_address_levels(evidence, *pairs), count)
         # An address is quoted only where it adds to the other fields.
         telling = (compared.handles > SIMILAR_BITS) & ~(same_address | same_username | compared.same_full_name)
-        about = _best_values(evidence, evidence.handles, *pairs, telling)[2]
+        about = _best_values(evidence, evidence.held.values, *pairs, telling)[2]
         brief = _chosen([(single & same_username, "", "the same username"), (single, "", "different usernames")], count)
         clauses += [words, brief[1], ("address: " + about).where((about != why) & (about != ""), "")]
         pattern = _joined([pattern, terms], " ")
     if evidence.names is not None:
         for levels in (
-            _name_levels(evidence.names.sets, len(texts), compared, *pairs),
+            _name_levels(evidence.held, ones, compared, *pairs),
             _crossed_levels(compared, same),
         ):
             terms, words = _chosen(levels, count)
@@ -78,33 +76,35 @@ def _best_values(
     evidence: Evidence, sets: NameSets, first: Numbers, second: Numbers, wanted: NDArray[np.bool_]
 ) -> tuple[Numbers, Numbers, "pd.Series[str]"]:
     """The two values that agree best, or -1, and the scorer's words on them."""
-    sizes, why = np.diff(sets.starts), np.full(len(first), "", object)
+    why = np.full(len(first), "", object)
     one, other = np.full((2, len(first)), -1, np.int32)
-    if (both := wanted & (sizes[first] > 0) & (sizes[second] > 0)).any():
-        each, chosen = np.arange(both.sum(), dtype=np.int32), sets.chosen(np.concatenate([first[both], second[both]]))
-        one[both], other[both], why[both] = evidence.scorer.reasons(chosen, each, each + len(each))
+    if (both := wanted & (sets.sizes(first) * sets.sizes(second) > 0)).any():
+        one[both], other[both], why[both] = evidence.scorer.reasons(sets, first[both], second[both])
     return one, other, pd.Series(why, dtype="str")
 
 
 def _address_levels(evidence: Evidence, first: Numbers, second: Numbers) -> list[Level]:
-    sizes = np.diff(evidence.addresses.starts)
-    domain = shared(evidence.addresses, first, second, evidence.domain_bits, evidence.domains)
+    addresses = evidence.held.addresses
+    domain = shared(addresses, first, second, evidence.domain_bits, evidence.domains)
     return [
-        (shared(evidence.addresses, first, second, evidence.address_holders) > 0, "email=same", "the same address"),
+        (shared(addresses, first, second, evidence.address_holders) > 0, "email=same", "the same address"),
         (domain > RARE_DOMAIN_BITS, "email=domain", "different addresses at one uncommon domain"),
-        ((sizes[first] > 0) & (sizes[second] > 0), "email=different", "different addresses"),
+        (addresses.sizes(first) * addresses.sizes(second) > 0, "email=different", "different addresses"),
     ]
 
 
-def _name_levels(names: NameSets, values: int, compared: Comparison, first: Numbers, second: Numbers) -> list[Level]:
+def _name_levels(
+    held: Held, ones: NDArray[np.int8], compared: Comparison, first: Numbers, second: Numbers
+) -> list[Level]:
     found, present = compared.in_name, ~np.isnan(compared.names)
     whole = found[:, :, :WHOLE].sum(axis=2) == 0
     complete = (found[:, :, MISSING] == 0) & (found[:, :, CLIPPED] == 0)
     given, family = (found[:, :, word].min(axis=0) for word in (alignment.FIRST_WORD, alignment.LAST_WORD))
     full, agree = (found[:, :, alignment.WORDS] > 1).all(axis=0), present & (compared.names > 0)
     as_long = complete.all(axis=0) | (found[0, :, alignment.WORDS] == found[1, :, alignment.WORDS])
+    same = shared(held.values, held.named(first), held.named(second), ones) > 0
     return [
-        (shared(names, first, second, np.ones(values, np.int8)) > 0, "name=same", "the same name"),
+        (same, "name=same", "the same name"),
         (agree & whole.all(axis=0), "name=same", "the same name, written another way"),
         (
             agree & complete.all(axis=0) & (found[:, :, INITIAL] > 0).any(axis=0),

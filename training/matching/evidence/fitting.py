@@ -16,7 +16,9 @@ from sklearn.neural_network import MLPClassifier
 
 from training.matching.blocking import distinct_pairs, similar_entries
 from training.matching.evidence import combiner
-from training.matching.evidence.weighing import Evidence
+from training.matching.evidence.agreement import compare
+from training.matching.evidence.members import Evidence
+from training.matching.evidence.weighing import value_weights
 from training.matching.fields import read_fields
 from training.matching.records import FIELDS, Records
 from training.recipes import model_file
@@ -76,13 +78,13 @@ def examples(
     pair = np.searchsorted(
         first.astype(np.int64) << 32 | second, fields.member[one].astype(np.int64) << 32 | fields.member[other]
     )
-    np.maximum.at(likeness, pair, evidence.value_weights(fields.value[one], fields.value[other], threads))
+    np.maximum.at(likeness, pair, value_weights(evidence, fields.value[one], fields.value[other], threads))
     # Faint look-alikes are many and teach little: keep a few, and let each stand for the rest.
     chance = np.where(true, 1, np.exp2((likeness - 9) / 2).clip(0.05, 1))
     kept, partners = rng.random(len(true)) < chance, len(identities) - len(set(identities))
     false_weight = partners * 2**BASE_RATE_BITS / fields.sizes.prod()
     first, second = first[kept], second[kept]
-    features = evidence.features(first, second, evidence.compare(first, second))
+    features = combiner.inputs(evidence, first, second, compare(evidence, first, second))
     return features, true[kept], (np.where(true, 1, false_weight) / chance)[kept]
 
 

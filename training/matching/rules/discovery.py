@@ -116,7 +116,7 @@ def _found(scope: Scope, lists: Positions, sure: tuple[Positions, Positions], co
     parts = Parts(texts, sample.sources["list"].to_numpy(), scope.from_names)
     search = Search(parts, logins, (np.searchsorted(drawn, source[told]), login[told]), overlap)
     rules = [found for found in search.rules(seeds(scope.from_names)) if found != (SAME_USERNAME, Frame())]
-    if rules and len(sources) > 10 * size:  # mere habits are not worth applying to a long list
+    if rules and len(sources) > 3 * size:  # mere habits are not worth applying to a long list
         covered = pair_codes(*sure)[sample.covers(*sure, lists)]
         if not _adopted(applied(rules, sample, logins), covered, np.empty(0, np.intp)):
             return []

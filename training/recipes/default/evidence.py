@@ -52,8 +52,7 @@ def evidence(profiles: Profiles, sets: NameSets, first: NDArray[np.int32], secon
     """Compare each set of `first` with that of `second`. Each set's names must be sorted."""
     counted = profiles.population.trained, profiles.population.listed
     trained, listed = np.log2(1 + np.minimum(counted, MOST_OWNERS))
-    sizes = (sets.starts[first + 1] - sets.starts[first]) * (sets.starts[second + 1] - sets.starts[second])
-    most = int(np.minimum(sizes, MOST_COMPARISONS).sum())
+    most = int(np.minimum(sets.sizes(first) * sets.sizes(second), MOST_COMPARISONS).sum())
     starts, (names, others) = np.zeros(len(first) + 1, np.int64), np.empty((2, most), np.int32)
     found = Evidence(starts, names, others, np.empty((most, len(NAMES)), np.float32))
     _combine(sets, first, second, trained, listed, found)

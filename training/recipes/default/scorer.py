@@ -77,8 +77,7 @@ class Scorer:
         return best.first, best.second, reasons(self.profiles, best)
 
     def _parts(self, sets: NameSets, first: Numbers, second: Numbers) -> Iterator[Evidence]:
-        starts = sets.starts
-        work = np.cumsum((starts[first + 1] - starts[first]) * (starts[second + 1] - starts[second]))
+        work = np.cumsum(sets.sizes(first) * sets.sizes(second))
         cuts = np.flatnonzero(np.diff(work // COMPARISONS_AT_ONCE)) + 1
         for start, stop in zip([0, *cuts], [*cuts, len(first)], strict=True):
             yield evidence(self.profiles, sets, first[start:stop], second[start:stop])

@@ -22,8 +22,11 @@ def starter() -> Model:
     return model_file.load(model_file.STARTER)
 
 
-def likenesses(pairs: Pairs) -> list[Likeness]:
-    """Of each candidate and its one prior, by the features of the default recipe."""
+def likenesses(pairs: Pairs, framed: NDArray[np.bool_], wanted: NDArray[np.bool_]) -> dict[int, Likeness]:
+    """Of each candidate and its one prior, by the features of the default recipe. `framed` says that both names are.
+
+    Only the rows that are `wanted` are given, and those of namesakes or of two numbered names.
+    """
     names = [name.removeprefix("closest_") for name in default.feature_names()]
     found = dict(zip(names, default.features(starter().arrays, pairs).T, strict=True))
     may_be_given_name = found["tile_length"] <= np.where(found["tile_given"] > 1, 10, 8)
@@ -46,13 +49,14 @@ def likenesses(pairs: Pairs) -> list[Likeness]:
     namesakes = unrelated & (may_be_names | (as_name.min(axis=0) > 0.75))
 
     bits = np.maximum(found["tile_general_bits"], found["shorter_shared_bits"])
-    columns = common, personal, namesakes, of_each("digits").min(axis=0) > 0, bits, _unframed(pairs)
-    return list(map(Likeness, *(column.tolist() for column in columns)))
+    numbered, unframed = of_each("digits").min(axis=0) > 0, np.full(len(pairs), np.inf)
+    if framed.any():
+        unframed[framed] = _unframed(pairs[framed])
+    rows = np.flatnonzero(wanted | namesakes | numbered)
+    columns = (column[rows].tolist() for column in (common, personal, namesakes, numbered, bits, unframed))
+    return dict(zip(rows.tolist(), map(Likeness, *columns), strict=True))
 
 
 def _unframed(pairs: Pairs) -> NDArray[np.float64]:
-    cores = [(found := FRAMED.fullmatch(name)) and (found[1] or found[2]) for name in pairs.names]
-    is_framed, weights = np.array(cores, bool), np.full(len(pairs), np.inf)
-    if (both := is_framed[pairs.candidates] & is_framed[pairs.priors]).any():
-        weights[both] = starter().weights(replace(pairs, names=Strings.of([core or "" for core in cores]))[both])
-    return weights
+    cores = [found[1] or found[2] if (found := FRAMED.fullmatch(name)) else name for name in pairs.names]
+    return starter().weights(replace(pairs, names=Strings.of(cores)))

@@ -11,8 +11,9 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from training.recipes.default.learning.examples import Examples
-from training.recipes.default.network import POOLED_LAYER, Layers, Matrix, activations
+from training.recipes.default.network import POOLED_LAYER, Layers, activations
 from training.runtime.compiled import kernel
+from training.runtime.dense import Matrix
 
 log = logging.getLogger(__name__)
 BATCH, WARM_UP, STEPS_PER_MESSAGE = 512, 50, 2_000
