@@ -85,7 +85,8 @@ def _authors(each: MemberList, members: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(
         {"member": range(each.count), "person": persons, "commits": np.bincount(each.members, commits)}
     )
-    for name in ("name", "email"):
-        values = each.values.loc[each.values["field"] == name, ["member", "value"]]
+    by_handle = list(each.roles.username) == ["name"]  # most of its authors sign with a username
+    for name, field in (("name", "username" if by_handle else "name"), ("email", "email")):
+        values = each.values.loc[each.values["field"] == field, ["member", "value"]]
         table = table.merge(values.rename(columns={"value": name}), how="left").fillna({name: ""})
-    return table[(table["email"] != "") | ((table["name"] != "") & (not each.roles.username))]
+    return table[(table["email"] != "") | ((table["name"] != "") & (by_handle or not each.roles.username))]

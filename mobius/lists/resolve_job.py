@@ -20,10 +20,10 @@ from mobius.lists.members.roles import FIELDS, find_column
 from mobius.lists.members.sources import ListFile, list_in_file, list_summary, warn_of_odd_usernames
 from mobius.lists.results import Result, people, write_result
 from mobius.lists.results.link_rows import ENDS, LONG_SHOT, account_of
+from mobius.lists.results.list_names import list_columns
 from mobius.lists.results.notes import (
     Guard,
     link_notes,
-    list_columns,
     member_notes,
     pair_positions,
     people_notes,
@@ -63,8 +63,11 @@ def list_names(paths: Sequence[Path]) -> list[str]:
         else [path.stem, path.name, f"{path.resolve().parent.name}/{path.stem}", str(path)]
         for path in paths
     ]
-    counts = Counter((way, name) for names in spellings for way, name in enumerate(names))
-    return [next(name for way, name in enumerate(names) if counts[way, name] == 1) for names in spellings]
+    counts = Counter((way, name.casefold()) for names in spellings for way, name in enumerate(names))
+    return [
+        next((name for way, name in enumerate(names) if counts[way, name.casefold()] == 1), names[-1])
+        for names in spellings
+    ]
 
 
 def resolve_files(

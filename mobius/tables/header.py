@@ -79,6 +79,8 @@ class Wanted:
             count = seen[spelled.casefold()]
             if count > 1 and column_key(name) in spellings:
                 raise MobiusError(f"{self.source} has two columns named {name!r}. Rename or remove one.")
+            while count > 1 and f"{name} ({count})".casefold() in present:
+                count = seen[spelled.casefold()] = count + 1
             names.append(spelled if count == 1 else f"{name} ({count})")
         if missing := [name for name in self.required if name not in names]:
             raise MobiusError(

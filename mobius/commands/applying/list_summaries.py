@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from labeling.counts import counted
 from mobius import terminal
 
 UsernamesOnly = Annotated[bool, typer.Option("--usernames-only", help="Leave names and e-mail addresses unused.")]
@@ -41,7 +42,7 @@ def say_questions(summary: dict[str, Any], option: str) -> None:
     """What is left to review, and how. `option` hands the result to the next run."""
     if summary["review"]:
         out = shlex.quote(str(summary["out"]))
-        long_shots = f" ({summary['long_shots']:,} are long shots, which can wait)" if summary["long_shots"] else ""
+        long_shots = f" ({counted(summary['long_shots'], 'long shot')} can wait)" if summary["long_shots"] else ""
         terminal.say(f"Links to review: {summary['review']:,}{long_shots}.")
         terminal.say(f"Answer them with: mobius review {out}")
         terminal.say(f"Or fill in the verdict column, and run this command again with {option} {out}")

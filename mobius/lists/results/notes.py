@@ -9,6 +9,7 @@ import pandas as pd
 from mobius import MobiusError
 from mobius.lists.members.contents import text_of
 from mobius.lists.members.member_list import Numbers
+from mobius.lists.results.list_names import list_columns
 from mobius.lists.results.result_files import MEMBER_COLUMNS, SHEETS, read_tables
 from mobius.lists.results.verdicts import edited_decisions, written_verdicts
 from mobius.tables.ids import id_keys
@@ -30,11 +31,6 @@ def member_notes(members: pd.DataFrame) -> pd.DataFrame:
     titles = list(members.columns)
     kept = titles[titles.index("email") : titles.index("verdict")] if {"email", "verdict"} <= set(titles) else []
     return members[[name for name in titles if name not in (*MEMBER_COLUMNS, *kept)]]
-
-
-def list_columns(name: str) -> tuple[str, str]:
-    """The two columns of `people` for a list: its accounts and their ids."""
-    return f"{name} (list)" if name.lower() in SHEETS["people"] else name, f"{name}_id"
 
 
 def people_notes(people: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:

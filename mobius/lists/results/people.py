@@ -7,7 +7,8 @@ from mobius.lists.members.contents import fits, text_of
 from mobius.lists.members.member_list import Numbers, joined, text_at
 from mobius.lists.members.roles import FIELDS
 from mobius.lists.results.link_rows import ENDS, FINDINGS, SIDES, account_of, in_question_order, rivals_of, side_by_side
-from mobius.lists.results.notes import list_columns, pair_positions
+from mobius.lists.results.list_names import list_columns
+from mobius.lists.results.notes import pair_positions
 from mobius.lists.results.recognition import positions
 from mobius.lists.results.result_files import CHANGE_COLUMNS
 from mobius.lists.results.verdicts import NO, REASONS, YES

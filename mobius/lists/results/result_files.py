@@ -9,6 +9,7 @@ from mobius import MobiusError
 from mobius.lists.members.contents import text_of
 from mobius.lists.members.roles import FIELDS
 from mobius.lists.results.link_rows import ENDS, FINDINGS, SIDES, bands, in_question_order, with_ends
+from mobius.lists.results.list_names import PEOPLE_COLUMNS, as_written
 from mobius.lists.results.member_numbers import Numbering, numbering_of
 from mobius.lists.results.verdicts import CHOICES, NO, REVIEW, YES, understood_verdicts
 from mobius.tables import Sheet, read_sheets, read_table, write_sheets
@@ -19,7 +20,7 @@ MEMBER_COLUMNS = ("person", "list", "id", *FIELDS, "verdict", *EVIDENCE)
 CHANGE_COLUMNS = ("change", "person", "list", "id", "account", "was")
 SHEETS = {
     "review": LINK_COLUMNS,
-    "people": ("person", "name", "accounts"),
+    "people": PEOPLE_COLUMNS,
     "members": MEMBER_COLUMNS,
     "changes": CHANGE_COLUMNS,
     "verdicts": LINK_COLUMNS,
@@ -51,7 +52,9 @@ class Result:
 def read_tables(path: Path) -> dict[str, pd.DataFrame]:
     """The sheets of a result of `resolve`, or else the one table in the file as `links`, all as text."""
     tables = read_sheets(path, SHEETS) if path.is_dir() or path.is_file() else {}
-    return tables if path.is_dir() or "members" in tables else {"links": read_table(path, optional=LINK_COLUMNS)}
+    if "members" in tables:
+        return as_written(tables)
+    return tables if path.is_dir() else {"links": read_table(path, optional=LINK_COLUMNS)}
 
 
 def read_result(path: Path | str) -> Result:

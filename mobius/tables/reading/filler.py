@@ -1,4 +1,4 @@
-"""Leaving out the rows of a table that are not records: blank ones, a repeated header and a closing total."""
+"""Leaving out the rows of a table that are not records: blank ones, a repeated header, a closing total or fence."""
 
 import logging
 import re
@@ -18,11 +18,12 @@ _TOTAL = re.compile(
     r"(?P<rest>\s*:?(?:\s+\(?\d[\d.,]*(?: \w+)?\)?)?)",
     re.IGNORECASE,
 )
+FENCE = "```"
 _AMOUNT = re.compile(r"[\W\d]*|\d[\d.,]* \w+")
 
 
-def without_total(blocks: Iterator[Block], source: str) -> Iterator[Block]:
-    """The blocks without a last row that says "Total" and holds nothing else but amounts."""
+def without_closing(blocks: Iterator[Block], source: str) -> Iterator[Block]:
+    """The blocks without a last row that says "Total" and holds nothing else but amounts, or closes a code block."""
     held = next(blocks, None)
     if held is None:
         return
@@ -31,7 +32,10 @@ def without_total(blocks: Iterator[Block], source: str) -> Iterator[Block]:
             yield held
             held = block
     table, numbers = held
-    if len(table) and _is_total([cell_text(column[-1].as_py()).strip() for column in table.columns]):
+    last = [cell_text(column[-1].as_py()).strip() for column in table.columns] if len(table) else []
+    if "".join(last) == FENCE:
+        held = table[:-1], numbers[:-1]
+    elif _is_total(last):
         log.warning("%s, row %s is a total, and was left out.", source, numbers[-1])
         held = table[:-1], numbers[:-1]
     yield held

@@ -13,7 +13,7 @@ from mobius.tables.cells import Block, cell_text, is_text
 from mobius.tables.header import HEAD_ROWS, Wanted, column_key
 from mobius.tables.reading.authors import lists_authors, read_authors
 from mobius.tables.reading.delimited import read_delimited
-from mobius.tables.reading.filler import without_filler, without_total
+from mobius.tables.reading.filler import without_closing, without_filler
 from mobius.tables.reading.keyed import read_json, read_parquet
 from mobius.tables.reading.markup import read_markup
 from mobius.tables.reading.opening import Source, opened
@@ -132,7 +132,7 @@ def _read(wanted: Wanted) -> Iterator[Block]:
 def _blocks(source: Source, wanted: Wanted, reader: Reader) -> Iterator[Block]:
     blocks = (without_filler(table, numbers) for table, numbers in reader(source, wanted) if table.num_columns)
     empty = True
-    for block in blocks if reader in (read_json, read_parquet, read_authors) else without_total(blocks, source.name):
+    for block in blocks if reader in (read_json, read_parquet, read_authors) else without_closing(blocks, source.name):
         empty = False
         yield block
     if empty:

@@ -238,6 +238,39 @@ def test_git_counts_the_people_that_we_report(mobius):
     assert git("shortlog", "-sne", "m") == Path("again.txt").read_text()
 
 
+def test_a_mailmap_joins_the_names_of_authors_who_mostly_sign_with_usernames(mobius):
+    signed = ["zorblat <zb@mail.example>", "okapi9 <op@mail.example>", "tovrik <tr@mail.example>"]
+    Path("log.txt").write_text("".join(f"    9\t{who}\n" for who in [*signed, "Tovi Rikkanen <tr@mail.example>"]))
+    mobius("resolve", "log.txt", "--out", "one", "--mailmap", ".mailmap")
+    assert "Tovi Rikkanen <tr@mail.example> tovrik <tr@mail.example>" in Path(".mailmap").read_text().splitlines()
+
+
+@pytest.mark.parametrize("spelling", ["FORUM", " forum ", "forum.", "ｆｏｒｕｍ"])
+def test_a_verdict_counts_however_its_list_is_spelled(mobius, spelling):
+    mobius("resolve", *LISTS, "--out", "one")
+    answer("SPELLING 009 chat c yes")
+    Path("one/review.csv").write_text(Path("one/review.csv").read_text().replace("SPELLING", spelling))
+    mobius("resolve", *LISTS, "--previous", "one", "--out", "two")
+    assert frozenset({"009", "c"}) in groups("two")
+
+
+def test_headings_of_people_in_another_case_are_no_notes(mobius):
+    mobius("resolve", *LISTS, "--out", "one")
+    header, rest = Path("one/people.csv").read_text("utf-8-sig").split("\n", 1)
+    Path("one/people.csv").write_text(f"{header.upper().replace('_', ' ')}\n{rest}")
+    mobius("resolve", *LISTS, "--previous", "one", "--out", "two")
+    assert list(read_table("two/people.csv").columns) == header.strip().split(",")
+
+
+@pytest.mark.parametrize(("file", "names"), [("Chat.txt", ["Chat.txt", "chat.csv"]), ("c-hat.csv", ["c-hat", "chat"])])
+def test_lists_with_nearly_one_name_stay_apart(mobius, file, names):
+    shutil.move("club.csv", file)
+    mobius("resolve", "chat.csv", file, "--out", "one")
+    mobius("resolve", "chat.csv", file, "--previous", "one", "--out", "two")
+    assert sorted(set(read_result("two").members["list"])) == names
+    assert Path("two/people.csv").read_text() == Path("one/people.csv").read_text()
+
+
 @pytest.mark.parametrize("command", [("resolve", *LISTS), ("match", "forum.csv", "chat.csv")])
 def test_no_name_or_address_reaches_the_database_or_a_log(mobius, monkeypatch, command):
     mobius("db", "upgrade")

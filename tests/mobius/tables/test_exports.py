@@ -64,6 +64,7 @@ def read(content, name="t.csv", **options):
         ("t.csv", "id,username\n1,zorblat\n2,tovrik\nTotal,2\n"),
         ("t.csv", "id,username\n1,zorblat\n2,tovrik\n\nTotal: 2 members\n\n"),
         ("t.csv", "id;username\n1;zorblat\n2;tovrik\n;GRAND TOTAL\n"),
+        ("t.csv", "```csv\nid,username\n1,zorblat\n2,tovrik\n```\n"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -74,6 +75,11 @@ def test_an_export_reads_like_the_clean_table(name, content):
 @pytest.mark.parametrize("last", ["7,Total", "total,12", "Total,Tobias", "Totally,3"])
 def test_a_member_called_total_stays(last):
     assert len(read(f"id,username\n1,zorblat\n{last}\n")) == 2
+
+
+def test_a_repeated_heading_takes_a_number_that_no_other_has():
+    Path("t.csv").write_text("note,Note,note (2),note\n1,2,3,4\n")
+    assert list(read_table("t.csv").columns) == ["note", "Note (3)", "note (2)", "note (4)"]
 
 
 def test_nested_fields_become_columns():
