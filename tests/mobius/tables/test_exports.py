@@ -78,8 +78,8 @@ def test_a_member_called_total_stays(last):
 
 
 def test_a_repeated_heading_takes_a_number_that_no_other_has():
-    Path("t.csv").write_text("note,Note,note (2),note\n1,2,3,4\n")
-    assert list(read_table("t.csv").columns) == ["note", "Note (3)", "note (2)", "note (4)"]
+    table = read("note,Note,note (2),note\n1,2,3,4\n")
+    assert table == [{"note": "1", "Note (3)": "2", "note (2)": "3", "note (4)": "4"}]
 
 
 def test_nested_fields_become_columns():
