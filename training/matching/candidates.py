@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from training.matching.blocking import distinct, equal_pairs, pair_ends, pair_keys, similar_entries
@@ -81,6 +82,7 @@ def candidates(model: Model, records: Records, known: pd.DataFrame | None, mode:
     """The pairs that may be links: between lists 0 and 1 or, in the mode WITHIN, among all members."""
     across = mode != WITHIN
     fields = without_unrelated_names(read_fields(records, sort_lists=not across))
+    pa.default_memory_pool().release_unused()  # what reading them took, which NumPy cannot reuse
     verdicts = _verdicts(fields, known)
     log.info("Blocking %s members", f"{len(fields.lists):,}")
     with ThreadPoolExecutor(1) as pool:  # each has steps that keep only one core busy

@@ -18,16 +18,15 @@ def with_rules(
     pairs: pd.DataFrame, fields: Fields, evidence: Evidence, workers: Workers, typed: "pd.Series[str]"
 ) -> tuple[pd.DataFrame, list[str]]:
     """The pairs with those that a rule connects, each with its `rule` and `rule_why`; and the rules in words."""
-    texts = fields.values["name"].array.take(fields.value)
+    named, field = fields.field == NAME, pd.Categorical.from_codes(fields.field % len(FIELDS), pd.Index(FIELDS))
     values = pd.DataFrame(
-        {"member": fields.member, "field": pd.array(FIELDS, "str").take(fields.field % len(FIELDS)), "text": texts}
+        {"member": fields.member, "field": field, "text": fields.values["name"].array.take(fields.value)}
     )
-    values["typed"], named = texts, fields.field == NAME
-    if named.any():
-        values.loc[named, "typed"] = pd.array(typed.iloc[fields.row[named]], "str")
+    values["typed"] = typed.astype("str").array.take(np.where(named, fields.row, -1), allow_fill=True)
     # Rules forgive a number and read in Latin letters, so they would undo what a serial, a tag or a script tells apart.
     exact = (fields.values["serial"] | fields.values["native"] | (fields.values["tag"] != "")).to_numpy()[fields.value]
-    found = find_rules(values[named | ~exact].reset_index(drop=True), fields.lists, _examples(pairs, fields))
+    values = values[named | ~exact].reset_index(drop=True)
+    found = find_rules(values, fields.lists, _examples(pairs, fields))
     if not found.sentences:
         return pairs.assign(rule=-1, rule_why=""), []
     new = found.pairs[["first", "second"]].astype(np.int32)

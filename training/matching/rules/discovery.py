@@ -55,9 +55,9 @@ class RuleEvidence:
 def find_rules(values: pd.DataFrame, lists: Positions, examples: pd.DataFrame) -> RuleEvidence:
     """The house rules of some lists. `lists` gives each member's list.
 
-    `values` has the columns `member`, `field`, `typed` and `text`. The last is a cleaned name with the given name
-    first, a username, or the name part of an address. `examples` holds sure links: `first`, `second`, and whether a
-    reviewer `confirmed` them.
+    `values` has the columns `member`, `field` and `text`, which is a cleaned name with the given name first, a
+    username, or the name part of an address. A name is also in `typed`. `examples` holds sure links: `first`, `second`,
+    and whether a reviewer `confirmed` them.
     """
     lists = np.asarray(lists, np.intp)
     sure = examples["first"].to_numpy(np.intp), examples["second"].to_numpy(np.intp)

@@ -73,5 +73,5 @@ def _read_as_names(handles: pd.DataFrame, logins: pd.DataFrame) -> pd.DataFrame:
     if names.empty:
         return names
     repeated = pd.Index(logins["text"].unique()).get_indexer(pd.Index(names["text"])) >= 0
-    names = names.assign(text=names["text"].str.replace(r"[\d._ ]+", " ", regex=True).str.strip())
+    names = names.assign(typed=names["text"], text=names["text"].str.replace(r"[\d._ ]+", " ", regex=True).str.strip())
     return names.iloc[np.flatnonzero(names["spaced"] | ~repeated)]
