@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 import training
 
-SEED = int(os.environ.get("MOBIUS_BENCHMARK_SEED", 31_415))
+SEED = int(os.environ.get("MOBIUS_BENCHMARK_SEED", 27_182))
 MOST_PAIRS_INVENTED = 1_000_000
 Maker = Callable[[int], pd.DataFrame]
 

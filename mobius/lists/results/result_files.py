@@ -18,6 +18,7 @@ LINK_COLUMNS = (*(f"{side}_{name}" for name in ("list", "id", *FIELDS, "person")
 EVIDENCE = ("probability", "why", "linked_list", "linked_id", "pattern")
 MEMBER_COLUMNS = ("person", "list", "id", *FIELDS, "verdict", *EVIDENCE)
 CHANGE_COLUMNS = ("change", "person", "list", "id", "account", "was")
+_NUMBER = r"-?[0-9]+\.?[0-9]*(?:[eE][+-]?[0-9]+)?"
 SHEETS = {
     "review": LINK_COLUMNS,
     "people": PEOPLE_COLUMNS,
@@ -97,9 +98,9 @@ def _figures(column: pd.Series) -> pd.Series:
     """Numbers, though a spreadsheet may have saved them as percentages or with a decimal comma."""
     if column.dtype.kind == "f":
         return column
-    texts = text_of(column).str.replace(",", ".")
+    texts = text_of(column).str.normalize("NFKC").str.replace(",", ".")
     bare = texts.str.strip(" %")
-    numbers = bare.where(bare.str.fullmatch(r"-?\d+\.?\d*(?:[eE][+-]?\d+)?")).astype("double[pyarrow]").astype(float)
+    numbers = bare.where(bare.str.fullmatch(_NUMBER)).astype("double[pyarrow]").astype(float)
     return numbers.mask(texts.str.endswith("%"), numbers / 100)
 
 

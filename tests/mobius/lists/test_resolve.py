@@ -254,6 +254,13 @@ def test_a_verdict_counts_however_its_list_is_spelled(mobius, spelling):
     assert frozenset({"009", "c"}) in groups("two")
 
 
+@pytest.mark.parametrize(("typed", "read"), [("０．５", 0.5), ("50,0 %", 0.5), ("٥", None)])
+def test_a_probability_in_other_digits_is_read_or_left_blank(mobius, typed, read):
+    mobius("resolve", *LISTS, "--out", "one")
+    write_table(read_table("one/members.csv").assign(probability=typed), "one/members.csv")
+    assert read_result("one").members["probability"].replace({float("nan"): None}).iloc[0] == read
+
+
 def test_headings_of_people_in_another_case_are_no_notes(mobius):
     mobius("resolve", *LISTS, "--out", "one")
     header, rest = Path("one/people.csv").read_text("utf-8-sig").split("\n", 1)
