@@ -88,7 +88,7 @@ def fit_and_test(dataset: Dataset, recipe: str) -> Fitted:
     model = fit(recipe, training, dataset.seed, card)
     if len(test):
         log.info("Testing on %s pairs", f"{len(test):,}")
-        tested = {"test": model, "starter": model_file.load(model_file.STARTER)}
+        tested = {"test": model, "starter": model_file.starter()}
         model = replace(
             model, card={**model.card, **{key: card_metrics(test, weigh(m, test)) for key, m in tested.items()}}
         )

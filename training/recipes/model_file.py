@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +68,12 @@ def load(path: Path) -> Model:
     except OSError as error:
         raise MobiusError(f"Cannot read the model file {path}: {error.strerror}. Check the path.") from error
     return read(content, str(path))
+
+
+@cache
+def starter() -> Model:
+    """The model that ships in the package. Every caller gets the same arrays."""
+    return load(STARTER)
 
 
 def _check_size(size: int, name: str) -> None:

@@ -52,7 +52,7 @@ def feature_set(name: str, model: Model | None = None) -> FeatureSet:
         return FeatureSet(NAMES, lexicon)
     from training.recipes import default
 
-    arrays = (model if model and model.recipe == "default" else model_file.load(model_file.STARTER)).arrays
+    arrays = (model if model and model.recipe == "default" else model_file.starter()).arrays
     return FeatureSet((*NAMES, *default.feature_names()), lexicon, arrays)
 
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from db.errors import MobiusError
 from training.recipes import default
 from training.recipes.model import Model
+from training.recipes.model_file import starter
 from training.scoring.disguises import backwards, unmasked
-from training.scoring.findings.likeness import starter
 from training.scoring.typed_pairs import TypedPairs
 from training.text.pairs import Pairs
 from training.text.parts import Value, parts_of

@@ -69,4 +69,4 @@ def _from_database(database: str, model_id: int | None) -> Chosen:
 
 
 def _starter() -> Chosen:
-    return Chosen(model_file.load(model_file.STARTER), None, "the starter model (learned from invented people only)")
+    return Chosen(model_file.starter(), None, "the starter model (learned from invented people only)")

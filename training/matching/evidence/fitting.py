@@ -90,6 +90,6 @@ def examples(
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
-    starter = model_file.load(model_file.STARTER)
+    starter = model_file.starter()
     drawn = [some for seed in range(COMMUNITIES) for some in invented_examples(starter, seed)]
     np.savez(combiner.FILE, *fitted_layers(drawn))

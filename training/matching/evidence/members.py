@@ -103,7 +103,7 @@ class Evidence:
         population = fields.values, counted.chosen(present), fields.lists[present]
         scorer, names = list_scorer(model, *population), None
         if named.any():
-            general = model if model.recipe == "default" else model_file.load(model_file.STARTER)
+            general = model if model.recipe == "default" else model_file.starter()
             texts, holders = fields.values["name"], fields.holders(named)
             names = Names(
                 scorer if general is model else list_scorer(general, *population),

@@ -1,13 +1,11 @@
 """Reading two names with a lexicon: whether what they share is common, and whether they are two people's names."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from training.recipes import default, model_file
-from training.recipes.model import Model
 from training.scoring.findings.value_rules import Likeness
 from training.text.decoration import FRAMED
 from training.text.pairs import Pairs
@@ -16,19 +14,14 @@ from training.text.strings import Strings
 COMMON_BITS = 22  # the surprise of `jsmith`, or of `john.smith`
 
 
-@cache
-def starter() -> Model:
-    """The model whose lexicon is used, since a stored one may have an older lexicon, or none."""
-    return model_file.load(model_file.STARTER)
-
-
 def likenesses(pairs: Pairs, framed: NDArray[np.bool_], wanted: NDArray[np.bool_]) -> dict[int, Likeness]:
     """Of each candidate and its one prior, by the features of the default recipe. `framed` says that both names are.
 
-    Only the rows that are `wanted` are given, and those of namesakes or of two numbered names.
+    The lexicon is the starter's, since a stored model may have an older one, or none. Only the rows that are `wanted`
+    are given, and those of namesakes or of two numbered names.
     """
     names = [name.removeprefix("closest_") for name in default.feature_names()]
-    found = dict(zip(names, default.features(starter().arrays, pairs).T, strict=True))
+    found = dict(zip(names, default.features(model_file.starter().arrays, pairs).T, strict=True))
     may_be_given_name = found["tile_length"] <= np.where(found["tile_given"] > 1, 10, 8)
     common = (found["shorter_bits"] < COMMON_BITS) | (found["shorter_letters"] + found["shorter_digits"] <= 5)
     common |= may_be_given_name & (found["shorter_digits"] + found["shorter_separators"] == 0)
@@ -59,4 +52,4 @@ def likenesses(pairs: Pairs, framed: NDArray[np.bool_], wanted: NDArray[np.bool_
 
 def _unframed(pairs: Pairs) -> NDArray[np.float64]:
     cores = [found[1] or found[2] if (found := FRAMED.fullmatch(name)) else name for name in pairs.names]
-    return starter().weights(replace(pairs, names=Strings.of(cores)))
+    return model_file.starter().weights(replace(pairs, names=Strings.of(cores)))

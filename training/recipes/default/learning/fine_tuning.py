@@ -20,7 +20,7 @@ MOST_NGRAMS = 340_000  # a table of 20 MB
 
 def adapted(pairs: pd.DataFrame, seed: int) -> Arrays:
     """The recipe draws its own false pairs, so it reads only the true ones, which list each identity's accounts."""
-    starter, rng = model_file.load(model_file.STARTER).arrays, np.random.default_rng(seed)
+    starter, rng = model_file.starter().arrays, np.random.default_rng(seed)
     accounts = pairs.loc[pairs["label"] == 1, ["identity", "site", "candidate"]]
     accounts = accounts.rename(columns={"candidate": "username"}).reset_index(drop=True)
     found: list[examples.Examples] = []
