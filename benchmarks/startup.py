@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks import matching
 from benchmarks.harness import Command, Peer, Row, inputs, mobius
 from training.recipes.model_file import STARTER
 
@@ -47,6 +48,14 @@ ROWS = [
         sizes=[100],
         unit="names",
         ours={"command": first_runs},
+    ),
+    Row(
+        "match-small",
+        "`mobius match` of two short lists",
+        sizes=[1_000],
+        unit="names",
+        ours={"command": matching.by_command},
+        peers=[Peer("`import pandas`", import_pandas, within=2)],
     ),
     Row(
         "help",

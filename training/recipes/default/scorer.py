@@ -19,7 +19,7 @@ from training.text.pairs import Pairs
 
 Numbers = NDArray[np.int32]
 LEAST_FAMILIARITY = -2.0  # mean bits per name; chosen on validation identities
-COMPARISONS_AT_ONCE = 8_192  # few enough to stay in the processor's cache
+COMPARISONS_AT_ONCE = 4_096  # few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)

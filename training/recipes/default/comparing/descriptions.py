@@ -86,18 +86,19 @@ def _describe(
     contexts: NDArray[np.uint64],
 ) -> None:
     letters, values, read = out.letters, out.values, reading.values
+    table, is_counted = out.population.table, out.population.trained + out.population.listed > 0
     for name in range(first, stop):
         at = letters.starts[name]
         size = letters.starts[name + 1] - at - 1
         symbols = letters.symbols[at : at + size + 1]
-        prefetch_ngrams(out.population.table, symbols)
+        prefetch_ngrams(table, symbols)
         tokens.read(symbols, letters.breaks[name], lexicon, spelling, reading)
         bits = general = starts = given = family = word = 0.0
         last, known, token_starts = signed(START), signed(1), 0
         for i in range(size + 1):
             symbol, row = signed(symbols[i]), np.uint64(at + i)
             base = max(min(read[tokens.CHANCES, i], 1.0), LEAST_CHANCE)
-            local, known = _refined(out.population.table, contexts, known, last, symbol, base)
+            local, known = _refined(table, contexts, known, last, symbol, base) if is_counted else (base, known)
             chance, boundary = LOCAL * local + (1 - LOCAL) * base, read[tokens.BOUNDARY, i] if i < size else 1.0
             values[row, BITS], values[row, GENERAL], values[row, STARTS] = bits, general, starts
             values[row, GIVEN], values[row, FAMILY], values[row, WORD] = given, family, word
