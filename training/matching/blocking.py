@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from training.matching.fields import Fields, Numbers
+from training.runtime.pair_keys import distinct, pair_ends, pair_keys
 from training.runtime.workers import Workers
 from training.text.letters import NameSets
 from training.text.neighbours import neighbours, similar_sets
@@ -52,19 +53,3 @@ def equal_pairs(keys: NDArray[np.integer], sides: NDArray[np.integer] | None = N
 def distinct_pairs(first: NDArray[np.integer], second: NDArray[np.integer]) -> tuple[Numbers, Numbers]:
     """The pairs sorted, each once and with its lower number first."""
     return pair_ends(distinct(pair_keys(first, second)))
-
-
-def distinct(keys: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Sorted, and several times as quick as `np.unique`, which hashes them first."""
-    keys = np.sort(keys)
-    return np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
-
-
-def pair_ends(keys: NDArray[np.int64]) -> tuple[Numbers, Numbers]:
-    """The two numbers in each of `pair_keys`."""
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
-
-
-def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> NDArray[np.int64]:
-    """One number for each pair, whichever way round it is given."""
-    return np.asarray(np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second))

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from training.matching.blocking import distinct, equal_pairs, pair_ends, pair_keys, similar_entries
+from training.matching.blocking import equal_pairs, similar_entries
 from training.matching.calibration import least_weight, probabilities
 from training.matching.decisions import PLAUSIBLE
 from training.matching.evidence.explaining import explained
@@ -23,6 +23,7 @@ from training.matching.records import NAME, Linkage, Records
 from training.matching.rivals import WITHIN, Graph
 from training.matching.shortlist import shortlist
 from training.recipes.model import Model
+from training.runtime.pair_keys import distinct, pair_ends, pair_keys
 from training.runtime.workers import Workers
 
 log = logging.getLogger(__name__)

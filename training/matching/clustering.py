@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from db.errors import MobiusError
-from training.matching.blocking import equal_pairs, pair_keys
+from training.matching.blocking import equal_pairs
 from training.matching.calibration import QUICK_ROUNDS, fitted_correction, least_weight, probabilities
 from training.matching.candidates import Candidates, candidates
 from training.matching.decisions import LIKELY, PLAUSIBLE, accepted_count, check_precision
@@ -19,6 +19,7 @@ from training.matching.evidence.weighing import member_weights
 from training.matching.records import SETTLING, Linkage, Records
 from training.matching.rivals import ONE_TO_ONE, WITHIN, Graph
 from training.recipes.model import Model
+from training.runtime.pair_keys import pair_keys
 from training.runtime.workers import Workers, threads
 
 log = logging.getLogger(__name__)

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from training.matching.blocking import pair_keys
 from training.matching.evidence.members import Evidence
 from training.matching.evidence.weighing import member_weights
 from training.matching.fields import Fields
 from training.matching.records import FIELDS, NAME
 from training.matching.rules import find_rules
+from training.runtime.pair_keys import pair_keys
 from training.runtime.workers import Workers
 
 SURE = 0.95

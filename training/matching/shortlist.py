@@ -5,11 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from training.matching.blocking import distinct, pair_keys
 from training.matching.fields import Fields, Numbers
 from training.matching.rivals import MANY_TO_ONE
+from training.runtime.pair_keys import Keys, distinct, pair_keys
 
-Keys = NDArray[np.int64]
 # In bits above the least weight: what a pair must have, below what it is faint, and below what it is unlikely.
 LEAST, FAINT, UNLIKELY = 0.5, 4, 9
 OUTCLASSED, FAR_OUTCLASSED = 10, 14  # bits below a rival

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from training.runtime.pair_keys import distinct, pair_ends
 from training.runtime.workers import Workers, spans, threads
 from training.text.letters import Letters, NameSets
 from training.text.ngram_index import BUDGET, Index, index_of, search
@@ -65,9 +66,7 @@ def neighbours(
 def _sorted_pairs(found: list[NDArray[np.int64]]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     keys = np.concatenate([np.zeros(0, np.int64), *found])
     found.clear()
-    keys.sort()
-    keys = np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1]))
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+    return pair_ends(distinct(keys))
 
 
 def _ask(shared: tuple[Letters, Index, NDArray[np.int64], int, int], queries: Queries) -> NDArray[np.int64]:

@@ -5,8 +5,8 @@ import pytest
 
 from tests.training.matching.invented_records import records
 from training.matching import match, shortlist
-from training.matching.blocking import pair_ends, pair_keys
 from training.matching.rivals import MANY_TO_ONE, ONE_TO_ONE
+from training.runtime.pair_keys import pair_ends, pair_keys
 
 FIELDS = SimpleNamespace(lists=np.array([0, 0, 1]), sizes=np.array([2, 1]))
 FIRST, SECOND = np.int32([0, 1]), np.int32([2, 2])

@@ -9,9 +9,10 @@ from training.matching.rules.hashed_spans import Floats, Positions
 from training.matching.rules.login_frames import Frame, Logins
 from training.matching.rules.name_parts import Parts, usual_reading
 from training.matching.rules.rule_grammar import SAME_USERNAME, seeds
-from training.matching.rules.rule_pairs import Applied, applied, pair_codes
+from training.matching.rules.rule_pairs import Applied, applied
 from training.matching.rules.rule_scopes import Scope, scopes
 from training.matching.rules.rule_search import Search
+from training.runtime.pair_keys import pair_keys
 from training.runtime.workers import threads
 
 SAMPLE, LARGEST_SAMPLE, MOST_CONFIRMED = 600, 20_000, 100
@@ -45,8 +46,8 @@ class RuleEvidence:
         free = np.ones(len(weights))
         for scope, share in self.shares.items():
             free = np.minimum(free, 1 - share * scope.covers(first, second, self.lists))
-        rows = pd.Index(pair_codes(self.pairs["first"], self.pairs["second"])).get_indexer(
-            pd.Index(pair_codes(first, second))
+        rows = pd.Index(pair_keys(self.pairs["first"], self.pairs["second"])).get_indexer(
+            pd.Index(pair_keys(first, second))
         )
         ruled = np.append(self.pairs["weight"].to_numpy(), -np.inf)[rows]
         return np.logaddexp2(ruled, weights + np.log2(free)), rows
@@ -67,7 +68,7 @@ def find_rules(values: pd.DataFrame, lists: Positions, examples: pd.DataFrame) -
     found.sort(key=lambda rule: (-round(rule.pairs["links"].sum(), 6), rule.words))
     tables, sentences, shares, explained = [], list[str](), dict[Scope, float](), np.empty(0, np.int64)
     for scope in dict.fromkeys(rule.scope for rule in found):
-        covered = pair_codes(*sure)[scope.covers(*sure, lists)]
+        covered = pair_keys(*sure)[scope.covers(*sure, lists)]
         for rule, share in _adopted([rule for rule in found if rule.scope is scope], covered, explained):
             noun = "address" if rule.field == "email" else "username"
             tables.append(rule.pairs.assign(rule=len(sentences), why=f"house rule: the {noun} is {rule.words}"))
@@ -117,7 +118,7 @@ def _found(scope: Scope, lists: Positions, sure: tuple[Positions, Positions], co
     search = Search(parts, logins, (np.searchsorted(drawn, source[told]), login[told]), overlap)
     rules = [found for found in search.rules(seeds(scope.from_names)) if found != (SAME_USERNAME, Frame())]
     if rules and len(sources) > 3 * size:  # mere habits are not worth applying to a long list
-        covered = pair_codes(*sure)[sample.covers(*sure, lists)]
+        covered = pair_keys(*sure)[sample.covers(*sure, lists)]
         if not _adopted(applied(rules, sample, logins), covered, np.empty(0, np.intp)):
             return []
     return applied(rules, scope, logins) if rules else []

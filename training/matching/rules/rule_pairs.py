@@ -11,6 +11,7 @@ from training.matching.rules.name_parts import Parts, listed, readings
 from training.matching.rules.rule_grammar import NAME_HABITS, SAME_USERNAME, Rule
 from training.matching.rules.rule_scopes import Scope
 from training.matching.rules.rule_sentences import described
+from training.runtime.pair_keys import pair_keys
 
 DESCRIBED = 100  # logins that are looked at to put a rule into words
 MOST_PAIRS = 150  # with one login in common; beyond that each is too long a shot to list
@@ -33,12 +34,6 @@ class Applied:
     uniformity: float
 
 
-def pair_codes(first: "Positions | pd.Series[int]", second: "Positions | pd.Series[int]") -> Positions:
-    """A number for each pair of members, in either order."""
-    one, other = np.asarray(first, np.intp), np.asarray(second, np.intp)
-    return np.asarray(np.minimum(one, other) << 32 | np.maximum(one, other), np.intp)
-
-
 def applied(rules: list[tuple[Rule, Frame]], scope: Scope, logins: Logins) -> list[Applied]:
     """Each rule applied to every reading of every source in the scope."""
     read = readings(scope.sources, scope.from_names)
@@ -51,7 +46,7 @@ def applied(rules: list[tuple[Rule, Frame]], scope: Scope, logins: Logins) -> li
         pairs = _connected(rule, frame, read, parts, logins, digits)
         entry, login = pairs["entry"].to_numpy(), pairs["login"].to_numpy()
         table = pairs[["weight", "links"]].assign(
-            code=pair_codes(scope.sources["member"].iloc[pairs["source"]], scope.logins["member"].iloc[login]),
+            code=pair_keys(scope.sources["member"].iloc[pairs["source"]], scope.logins["member"].iloc[login]),
             habitual=np.any([habit[entry] == letters[login] for habit in habits], axis=0),
         )
         table = table.sort_values(["weight", "links", "habitual"], ascending=False).drop_duplicates("code")

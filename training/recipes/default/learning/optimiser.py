@@ -83,17 +83,17 @@ def gradients(layers: Layers, found: list[Matrix], starts: NDArray[np.int64], sl
             back = back @ layers[number][:-1].T
             if number == POOLED_LAYER:
                 pooled, inputs = inputs, found.pop()
-                back = _unpooled(back, pooled, inputs, starts, np.empty_like(inputs))
+                by_pair, back = back, np.empty_like(inputs)
+                _unpool(by_pair, pooled, inputs, starts, back)
             back *= inputs > 0
     return result[::-1]
 
 
 @kernel
-def _unpooled(back: Matrix, pooled: Matrix, inputs: Matrix, starts: NDArray[np.int64], out: Matrix) -> Matrix:
+def _unpool(back: Matrix, pooled: Matrix, inputs: Matrix, starts: NDArray[np.int64], out: Matrix) -> None:
     width = inputs.shape[1]
     for pair in range(len(pooled)):
         share = np.float32(1 / (starts[pair + 1] - starts[pair]))
         for row in range(starts[pair], starts[pair + 1]):
             for j in range(width):
                 out[row, j] = back[pair, j] * (inputs[row, j] == pooled[pair, j]) + share * back[pair, width + j]
-    return out
